@@ -1,0 +1,5 @@
+add_subdirectory(bench)
+add_subdirectory(samples)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+# Everything but MPI. Tests of internal functions link these objects directly.
+add_library(brickfft_objects OBJECT)
+set_target_properties(brickfft_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(brickfft_objects PUBLIC include src)
+target_compile_definitions(brickfft_objects PRIVATE _GNU_SOURCE BFFT_VERSION="${PROJECT_VERSION}")
+
+set(system_libraries m Threads::Threads ${CMAKE_DL_LIBS})
+if(OpenMP_C_FOUND)
+  list(APPEND system_libraries OpenMP::OpenMP_C)
+endif()
+target_link_libraries(brickfft_objects PUBLIC ${system_libraries})
+
+add_library(brickfft $<TARGET_OBJECTS:brickfft_objects>)
+add_library(brickfft::brickfft ALIAS brickfft)
+target_include_directories(brickfft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(brickfft PRIVATE ${system_libraries})
+set_target_properties(brickfft PROPERTIES
+  LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+foreach(folder base geometry kernels plan device comm exec setup api)
+  add_subdirectory(src/${folder})
+endforeach()

@@ -1,0 +1,288 @@
+/* BrickFFT: the public API.
+ *
+ * A field is an N-dimensional index space. A brick is a box of it, stored on one device of one
+ * process. A plan reads an input field, transforms it, and writes an output field.
+ * Axes are in C order: for Fortran's a(nx,ny,nz), pass {nz, ny, nx}. Boxes are half-open. Strides
+ * and offsets count elements of that side's type, a real or an interleaved complex number.
+ * Forward uses exp(-i...), and nothing is normalised unless asked: the conventions are FFTW's.
+ *
+ * Distinct objects may be used from different threads at once. Executions that share a plan are
+ * ordered by the library, across threads and streams. MPI is called only from the calling thread.
+ * Every destroy function accepts NULL.
+ */
+#ifndef BRICKFFT_H
+#define BRICKFFT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define BFFT_API __attribute__((visibility("default")))
+#else
+#define BFFT_API
+#endif
+
+#define BFFT_MAX_DIMS 8
+
+/* ---- Errors. The library never aborts, exits or prints unasked. ---- */
+
+typedef enum bfft_status {
+    BFFT_OK = 0,
+    BFFT_ERR_ARGUMENT,    /* a value that is wrong in itself, or ranks that disagree */
+    BFFT_ERR_LAYOUT,      /* bricks that overlap, leave a gap or leave the field; bad strides */
+    BFFT_ERR_UNSUPPORTED, /* valid, but past a stated limit or not in this build */
+    BFFT_ERR_MEMORY,
+    BFFT_ERR_DEVICE,
+    BFFT_ERR_COMPILE,
+    BFFT_ERR_COMM,
+    BFFT_ERR_IO
+} bfft_status;
+
+/* The rank, brick, axis and values at fault in this thread's last failed call; valid until the
+ * next. */
+BFFT_API const char *bfft_last_error(void);
+BFFT_API const char *bfft_status_name(bfft_status status);
+BFFT_API const char *bfft_version(void);
+
+/* ---- Describing a transform. All of it is local, and arguments are copied. ---- */
+
+/* In R2C and C2R the highest-numbered DFT axis is the halved one, whatever the strides: on the
+ * complex side it has n/2 + 1 entries. C2R transforms it last, and there drops the imaginary parts
+ * at 0 and (n even) n/2, so that input which is not Hermitian gives what NumPy gives. */
+typedef enum bfft_kind {
+    BFFT_C2C_FORWARD,
+    BFFT_C2C_BACKWARD,
+    BFFT_R2C, /* forward */
+    BFFT_C2R, /* backward */
+    BFFT_R2R
+} bfft_kind;
+
+typedef enum bfft_precision { BFFT_F32, BFFT_F64 } bfft_precision;
+typedef enum bfft_side { BFFT_INPUT, BFFT_OUTPUT } bfft_side;
+
+/* Axes start as DFT, or in R2R, which allows no DFT, as BATCH. R2C and C2R need a DFT axis.
+ * A batch axis is not transformed; a C2C or R2R plan with only such axes just moves the data.
+ * DCT and DST are FFTW's REDFT and RODFT 00, 10, 01 and 11. They are applied as named in either
+ * direction, to real and imaginary parts separately.
+ * The values start past any axis number, so that swapped arguments are refused. */
+typedef enum bfft_axis {
+    BFFT_AXIS_DFT = 16,
+    BFFT_AXIS_BATCH,
+    BFFT_AXIS_DCT1,
+    BFFT_AXIS_DCT2,
+    BFFT_AXIS_DCT3,
+    BFFT_AXIS_DCT4,
+    BFFT_AXIS_DST1,
+    BFFT_AXIS_DST2,
+    BFFT_AXIS_DST3,
+    BFFT_AXIS_DST4
+} bfft_axis;
+
+typedef enum bfft_backend { BFFT_CPU, BFFT_CUDA, BFFT_HIP } bfft_backend;
+
+/* Zero-initialised, it is the CPU, whose index is always 0. */
+typedef struct bfft_device {
+    bfft_backend backend;
+    int index;
+} bfft_device;
+
+/* The brick's buffer points at the element `lower`. A brick may be empty, and its buffer then NULL.
+ * All-zero strides mean dense C order, never padded; the real side of an in-place R2C or C2R must
+ * state its strides. Otherwise strides are positive (ignored where the extent is 1), and in a brick
+ * that is written each exceeds the largest offset that the smaller ones reach.
+ * Bytes that belong to no element, such as halos, are never written. */
+typedef struct bfft_brick {
+    int64_t lower[BFFT_MAX_DIMS];
+    int64_t upper[BFFT_MAX_DIMS];
+    int64_t stride[BFFT_MAX_DIMS];
+    bfft_device device;
+} bfft_brick;
+
+/* How the library lays out a side to which no process added a brick. Except under SAME, there is
+ * one brick for each entry of each process's devices, possibly empty, in order of rank and entry.
+ * Part i of p along an axis starts at floor(i * n / p). Except under FASTEST, the split depends
+ * only on the extents, the axis kinds and the device count, and bricks are dense in C order (in
+ * place, the real side of R2C or C2R is padded as in FFTW). */
+typedef enum bfft_layout {
+    /* The default: the boxes and devices of the bricks added to the other side (in place, their
+     * strides too), or slabs if there are none. Refused for R2C and C2R where those bricks split
+     * the halved axis or are in place. */
+    BFFT_LAYOUT_SAME,
+    BFFT_LAYOUT_SLABS,   /* axis 0 split */
+    BFFT_LAYOUT_PENCILS, /* axes 0 and 1 split; slabs if there is one axis */
+    BFFT_LAYOUT_BLOCKS,  /* the least surface; a trailing batch axis stays whole */
+    /* The planner's own split and strides, which save the exchange back. They may differ between
+     * plans and releases: ask the plan. A plan on one brick keeps dense C order. */
+    BFFT_LAYOUT_FASTEST
+} bfft_layout;
+
+/* All ranks give the same flags. */
+enum {
+    /* Input brick i and output brick i share a buffer and a device; boxes and strides may differ.
+     * Without it, input and output elements must not overlap. */
+    BFFT_IN_PLACE = 1 << 0,
+    /* The input's elements may serve as scratch. Without it, or BFFT_IN_PLACE, they are only read.
+     */
+    BFFT_DESTROY_INPUT = 1 << 1,
+    /* Also divide by the logical size, so that a transform and its inverse give the identity. */
+    BFFT_NORMALIZE = 1 << 2,
+    /* Executions may bring load, or store, callbacks. */
+    BFFT_LOAD_CALLBACKS = 1 << 3,
+    BFFT_STORE_CALLBACKS = 1 << 4,
+    /* The caller supplies work memory at execution, and may share it among plans. */
+    BFFT_USER_WORK = 1 << 5
+};
+
+typedef struct bfft_desc bfft_desc;
+typedef struct bfft_plan bfft_plan;
+
+/* For R2C and C2R, `lengths` are those of the real side. */
+BFFT_API bfft_status bfft_desc_create(bfft_desc **desc, bfft_kind kind, bfft_precision precision,
+                                      int ndim, const int64_t *lengths);
+/* The opposite of `plan`: its bricks with the sides swapped, its communicator and options, and each
+ * axis kind inverted. The scale is 1 and no flag is set. */
+BFFT_API bfft_status bfft_desc_create_inverse(bfft_desc **desc, const bfft_plan *plan);
+BFFT_API void bfft_desc_destroy(bfft_desc *desc);
+
+BFFT_API bfft_status bfft_desc_set_axis(bfft_desc *desc, int axis, bfft_axis kind);
+BFFT_API bfft_status bfft_desc_set_scale(bfft_desc *desc, double scale);
+BFFT_API bfft_status bfft_desc_set_flags(bfft_desc *desc, unsigned flags);
+
+/* Each process adds its own bricks, any number. Over all processes they tile the side's extent
+ * exactly. A side has added bricks or a set layout, not both. */
+BFFT_API bfft_status bfft_desc_add_brick(bfft_desc *desc, bfft_side side, const bfft_brick *brick);
+BFFT_API bfft_status bfft_desc_clear_bricks(bfft_desc *desc, bfft_side side);
+BFFT_API bfft_status bfft_desc_set_layout(bfft_desc *desc, bfft_side side, bfft_layout layout);
+/* This process's devices for the sides that the library lays out; one may repeat. The default is
+ * the devices of its added bricks, in order of first appearance, or else the CPU. */
+BFFT_API bfft_status bfft_desc_set_devices(bfft_desc *desc, int count, const bfft_device *devices);
+
+/* Tuning: "threads", "effort", "exchange", ... An unknown name or value is refused. */
+BFFT_API bfft_status bfft_desc_set_option(bfft_desc *desc, const char *name, const char *value);
+
+/* ---- Plans. With a communicator, create, execute and destroy are collective. ---- */
+
+/* Compiles, connects and allocates all that execution needs, and never touches the user's arrays.
+ * Every rank gets the same status. */
+BFFT_API bfft_status bfft_plan_create(bfft_plan **plan, const bfft_desc *desc);
+/* Waits for pending work. After MPI_Finalize it frees what is local. */
+BFFT_API void bfft_plan_destroy(bfft_plan *plan);
+
+/* This process's bricks, in the order that execution expects, with strides filled in. */
+BFFT_API int bfft_plan_brick_count(const bfft_plan *plan, bfft_side side);
+BFFT_API bfft_status bfft_plan_get_brick(const bfft_plan *plan, bfft_side side, int index,
+                                         bfft_brick *brick);
+/* Bytes from the brick's first element to the end of its last; in place, enough for both sides. */
+BFFT_API bfft_status bfft_plan_get_buffer_bytes(const bfft_plan *plan, bfft_side side, int index,
+                                                int64_t *bytes);
+/* Work memory on one device. What a transport must own (windows, pinned staging) is not counted. */
+BFFT_API bfft_status bfft_plan_get_work_bytes(const bfft_plan *plan, bfft_device device,
+                                              int64_t *bytes);
+/* The nodes, which of them load and store user data, the memory, and each choice with its reason.
+ * The text belongs to the plan. */
+BFFT_API const char *bfft_plan_describe(const bfft_plan *plan);
+
+/* ---- Callbacks. ----
+ * A load callback replaces the reads of an input brick, a store callback the writes of an output
+ * brick (after scaling). Each sees every element of its brick exactly once, on the brick's device,
+ * in any order and possibly from several threads at once. The library makes no access of its own
+ * for that side, so the buffer may hold another type, or be NULL. In place, all loads from a brick
+ * come before any store to it. A callback does not call the library. */
+
+/* `count` elements that follow one another along `axis`, which may differ from call to call.
+ * On a GPU, count is 1. */
+typedef struct bfft_span {
+    void *buffer;   /* the brick's pointer, as given to execute */
+    int64_t offset; /* of the first element, by the brick's strides */
+    int64_t stride; /* from one element to the next */
+    int64_t count;
+    int axis;
+    int64_t index[BFFT_MAX_DIMS]; /* of the first element, in the whole field */
+} bfft_span;
+
+/* `values` is a dense array of span->count real or interleaved complex numbers, in the plan's
+ * precision. */
+typedef void (*bfft_load_fn)(const bfft_span *span, void *values, void *user);
+typedef void (*bfft_store_fn)(const bfft_span *span, const void *values, void *user);
+
+/* ---- Execution. ---- */
+
+/* Callbacks, streams and work buffers for executions of one plan; any other plan refuses it.
+ * It may be changed or destroyed once execute returns, and destroyed after its plan. */
+typedef struct bfft_exec bfft_exec;
+
+BFFT_API bfft_status bfft_exec_create(bfft_exec **exec, bfft_plan *plan);
+BFFT_API void bfft_exec_destroy(bfft_exec *exec);
+
+/* Each brick has its own callback and data. The last setting wins, and NULL removes it. A callback
+ * without its flag, or of the wrong form for a brick's device, is refused. */
+#define BFFT_ALL_BRICKS (-1)
+
+/* For bricks on the CPU. */
+BFFT_API bfft_status bfft_exec_set_load(bfft_exec *exec, int brick, bfft_load_fn load, void *user);
+BFFT_API bfft_status bfft_exec_set_store(bfft_exec *exec, int brick, bfft_store_fn store,
+                                         void *user);
+/* For bricks on a GPU: the text of a function with the same signature, named bfft_load or
+ * bfft_store, in the common subset of C and C++, with no includes. bfft_span, int64_t, bfft_real
+ * and bfft_complex (members re and im) are predefined, and no device qualifier is needed. This call
+ * compiles it into the kernel, or finds that in the cache. `user` is a device pointer. */
+BFFT_API bfft_status bfft_exec_set_load_source(bfft_exec *exec, int brick, const char *source,
+                                               void *user);
+BFFT_API bfft_status bfft_exec_set_store_source(bfft_exec *exec, int brick, const char *source,
+                                                void *user);
+
+/* For bricks on a CUDA GPU: the same function, declared extern "C" __device__ and built by nvcc as
+ * LTO-IR, alone or in a fatbin. The bytes are copied. */
+BFFT_API bfft_status bfft_exec_set_load_ltoir(bfft_exec *exec, int brick, const void *ltoir,
+                                              int64_t bytes, void *user);
+BFFT_API bfft_status bfft_exec_set_store_ltoir(bfft_exec *exec, int brick, const void *ltoir,
+                                               int64_t bytes, void *user);
+
+/* Work is ordered on each device's stream: by default, and for NULL, the legacy default stream.
+ * Execute may return early only if every local brick is on a GPU whose stream was set. A stream's
+ * completion covers all accesses to that device's buffers, those of peers too. */
+BFFT_API bfft_status bfft_exec_set_stream(bfft_exec *exec, bfft_device device, void *stream);
+/* For plans with BFFT_USER_WORK. The buffer is aligned to 256 bytes. */
+BFFT_API bfft_status bfft_exec_set_work_buffer(bfft_exec *exec, bfft_device device, void *buffer,
+                                               int64_t bytes);
+
+/* For a process with at most one brick on each side. In place, `out` equals `in`. `exec` may be
+ * NULL. CPU pointers are aligned to the real type, GPU pointers to the element (in place, the
+ * larger one). Buffers and callback data live until the work is complete. Ranks agree on argument
+ * errors before any user data is written, unless the option "check" is "local". A device or
+ * communication error may be local; after one, only destroy is valid. */
+BFFT_API bfft_status bfft_execute(bfft_plan *plan, const void *in, void *out,
+                                  const bfft_exec *exec);
+/* The same, with a pointer for each local brick. */
+BFFT_API bfft_status bfft_execute_bricks(bfft_plan *plan, int in_count, void *const *in,
+                                         int out_count, void *const *out, const bfft_exec *exec);
+/* Waits for this process's pending executions, and reports what failed after execute returned. */
+BFFT_API bfft_status bfft_plan_wait(bfft_plan *plan);
+
+/* ---- Looking inside a plan. Both lists are local, and their texts belong to the plan. ---- */
+
+/* A phase is a run of nodes that do one job, such as an exchange. `seconds` is its time in the last
+ * execution if the option "timing" is "on", and otherwise 0. */
+BFFT_API int bfft_plan_phase_count(const bfft_plan *plan);
+BFFT_API bfft_status bfft_plan_get_phase(const bfft_plan *plan, int index, const char **name,
+                                         double *seconds);
+
+/* One entry for each GPU kernel launch of an execution without callbacks. */
+typedef struct bfft_kernel_info {
+    const char *name;
+    int64_t threads;      /* in a block */
+    int64_t registers;    /* of a thread */
+    int64_t spill_bytes;  /* of a thread: spills and arrays that did not stay in registers */
+    int64_t shared_bytes; /* of a block */
+} bfft_kernel_info;
+
+BFFT_API int bfft_plan_kernel_count(const bfft_plan *plan);
+BFFT_API bfft_status bfft_plan_get_kernel(const bfft_plan *plan, int index, bfft_kernel_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

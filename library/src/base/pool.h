@@ -1,0 +1,38 @@
+/* Many small allocations that are freed together. */
+#ifndef BFFT_BASE_POOL_H
+#define BFFT_BASE_POOL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Zero-initialised, it is empty. */
+typedef struct bfft_pool {
+    struct bfft_pool_block *blocks;
+} bfft_pool;
+
+/* Zeroed room for `count` items, which may be 0; NULL if memory runs out. */
+void *bfft_pool_alloc(bfft_pool *pool, int64_t count, size_t item_bytes);
+/* Makes room for item `count` of an array that starts as NULL and grows only through this call.
+ * Returns the array, which may have moved; NULL if memory runs out. */
+void *bfft_pool_grow(bfft_pool *pool, void *items, int64_t count, size_t item_bytes);
+void bfft_pool_free(bfft_pool *pool);
+
+/* These two return BFFT_ERR_MEMORY from the calling function. They need base/status.h. */
+#define BFFT_POOL_NEW(pool, pointer, count)                                                        \
+    do {                                                                                           \
+        (pointer) = bfft_pool_alloc(pool, count, sizeof *(pointer));                               \
+        if (!(pointer))                                                                            \
+            return BFFT_OUT_OF_MEMORY();                                                           \
+    } while (0)
+
+#define BFFT_POOL_APPEND(pool, array, count, item)                                                 \
+    do {                                                                                           \
+        void *grown = bfft_pool_grow(pool, array, count, sizeof *(array));                         \
+        if (!grown)                                                                                \
+            return BFFT_OUT_OF_MEMORY();                                                           \
+        (array) = grown;                                                                           \
+        (array)[(count)] = (item);                                                                 \
+        (count)++;                                                                                 \
+    } while (0)
+
+#endif

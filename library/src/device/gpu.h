@@ -1,0 +1,86 @@
+/* The vendor-neutral table of GPU functions. cuda.c and hip.c fill it.
+ *
+ * Streams, events and memory are the vendor's own handles; a NULL stream is the legacy default one.
+ * A failure is BFFT_ERR_DEVICE, or BFFT_ERR_MEMORY, with the vendor's words in the message.
+ */
+#ifndef BFFT_DEVICE_GPU_H
+#define BFFT_DEVICE_GPU_H
+
+#include "kernels/gpu/target.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct bfft_gpu_api bfft_gpu_api;
+
+/* An open GPU. */
+typedef struct bfft_gpu {
+    const bfft_gpu_api *api;
+    int index;
+    void *context;
+    char name[128];
+    bfft_gpu_target target;
+} bfft_gpu;
+
+/* A kernel loaded on one GPU. */
+typedef struct bfft_gpu_function {
+    void *module;
+    void *function;
+} bfft_gpu_function;
+
+typedef enum bfft_copy_kind { BFFT_COPY_TO_GPU, BFFT_COPY_TO_HOST } bfft_copy_kind;
+
+struct bfft_gpu_api {
+    bfft_status (*device_count)(int *count);
+    bfft_status (*open)(bfft_gpu *gpu, int index);
+    void (*close)(bfft_gpu *gpu);
+    /* Makes the GPU this thread's current one, until `leave` restores the one in `saved`. */
+    bfft_status (*enter)(const bfft_gpu *gpu, int *saved);
+    void (*leave)(int saved);
+
+    /* The rest act on the current GPU. Those that free accept NULL. */
+
+    bfft_status (*alloc)(void **memory, int64_t bytes);
+    void (*free)(void *memory);
+    /* Pinned for all GPUs of this vendor. */
+    bfft_status (*host_alloc)(void **memory, int64_t bytes);
+    void (*host_free)(void *memory);
+    /* BFFT_ERR_ARGUMENT, saying what the pointer is, unless it is this GPU's or managed memory, and
+     * its allocation (where the vendor can tell) has `bytes` from there on. Allowed in a capture.
+     */
+    bfft_status (*check_pointer)(const bfft_gpu *gpu, const void *pointer, int64_t bytes);
+
+    /* Lets `gpu` store into `peer`, if the hardware can. The two may be the same GPU. */
+    bfft_status (*enable_peer)(const bfft_gpu *gpu, const bfft_gpu *peer, bool *enabled);
+    bfft_status (*copy)(void *to, const void *from, int64_t bytes, bfft_copy_kind kind,
+                        void *stream);
+    /* Needs no peer access. The stream belongs to `to_gpu`, which is current. */
+    bfft_status (*copy_peer)(void *to, const bfft_gpu *to_gpu, const void *from,
+                             const bfft_gpu *from_gpu, int64_t bytes, void *stream);
+
+    bfft_status (*stream_synchronize)(void *stream);
+    bfft_status (*stream_is_capturing)(void *stream, bool *capturing);
+    bfft_status (*stream_wait)(void *stream, void *event);
+    bfft_status (*event_create)(void **event);
+    void (*event_destroy)(void *event);
+    bfft_status (*event_record)(void *event, void *stream);
+    bfft_status (*event_synchronize)(void *event);
+
+    /* Also opts in to `shared_bytes` of dynamic shared memory. */
+    bfft_status (*function_load)(bfft_gpu_function *function, const void *image, const char *name,
+                                 int64_t shared_bytes);
+    void (*function_unload)(bfft_gpu_function *function);
+    /* `arguments` is the kernel's one parameter. */
+    bfft_status (*launch)(const bfft_gpu_function *function, int64_t blocks, int threads,
+                          int64_t shared_bytes, void *arguments, size_t argument_bytes,
+                          void *stream);
+};
+
+/* Opens the vendor's library on first use. BFFT_ERR_UNSUPPORTED if the back end is not in this
+ * build; BFFT_ERR_DEVICE if there is no driver or no device. */
+bfft_status bfft_gpu_api_get(const bfft_gpu_api **api, bfft_backend backend);
+
+/* The target with this name, in any letter case, with no GPU. BFFT_ERR_ARGUMENT if unknown. */
+bfft_status bfft_gpu_target_find(bfft_gpu_target *target, const char *architecture);
+
+#endif

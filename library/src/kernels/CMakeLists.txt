@@ -1,0 +1,3 @@
+target_sources(brickfft_objects PRIVATE butterfly.c roots.c)
+add_subdirectory(cpu)
+add_subdirectory(gpu)

@@ -1,0 +1,139 @@
+/* A pass: the one thing that kernels do, on any device.
+ *
+ * It loads lines through one view, transforms them, and stores them through another. Its index
+ * space has `ndim` dimensions, in no particular order, and every coordinate starts at 0.
+ * A pass may be in place: then a line is stored only where that same line was loaded from, so a
+ * kernel must load a whole line (or plane, with two lines) before it stores any of it.
+ */
+#ifndef BFFT_KERNELS_PASS_H
+#define BFFT_KERNELS_PASS_H
+
+#include <brickfft/brickfft.h>
+#include <stdbool.h>
+
+/* The user's axes, and one more for each time that a long axis is factored. */
+#define BFFT_PASS_MAX_DIMS 16
+
+/* Lengths with no prime factor above this need only butterflies. The others are "rough". */
+#define BFFT_MAX_PRIME_RADIX 31
+
+typedef enum bfft_line_kind {
+    BFFT_LINE_COPY,
+    BFFT_LINE_FORWARD,
+    BFFT_LINE_BACKWARD,
+    BFFT_LINE_R2C, /* `length` reals to length / 2 + 1 complex numbers */
+    BFFT_LINE_C2R  /* the reverse; ignores the imaginary parts at 0 and, if even, length / 2 */
+} bfft_line_kind;
+
+typedef struct bfft_line {
+    bfft_line_kind kind;
+    int dim;
+    int64_t length;
+} bfft_line;
+
+/* Positions [begin, end) of every line. Offsets and strides count elements of the view's type. */
+typedef struct bfft_segment {
+    int64_t begin, end;
+    int buffer;                         /* index in the table of pointers given at run time */
+    int64_t offset;                     /* of position `begin`, the other coordinates being 0 */
+    int64_t stride[BFFT_PASS_MAX_DIMS]; /* may be negative */
+    /* The parts of each value are multiplied by these, on the way in or out. Both are 1 except in
+     * the spectrum of a long real line, whose mirrored half is conjugated. */
+    double re_factor, im_factor;
+    /* For callbacks: the index in the user's field of the element at `offset`, and what one step
+     * along each dimension adds to index[view.axis_of[dimension]]; it may be negative. */
+    int64_t index[BFFT_MAX_DIMS];
+    int64_t index_step[BFFT_PASS_MAX_DIMS];
+} bfft_segment;
+
+typedef enum bfft_modulation_kind {
+    BFFT_MODULATE_NONE,
+    /* By exp(-2 pi i p x / period), or its conjugate if the line is BACKWARD or C2R. p is the
+     * position in the line, the line's dimension has no weight in x, and 0 <= p x < period. */
+    BFFT_MODULATE_TWIDDLE,
+    /* By complex element x of `buffer`, which exists only at positions that a segment covers. */
+    BFFT_MODULATE_TABLE
+} bfft_modulation_kind;
+
+/* Multiplies each complex value, after it is loaded or before it is stored, by a number that
+ * depends on x = origin + the sum of weight[d] * coordinate[d]. */
+typedef struct bfft_modulation {
+    bfft_modulation_kind kind;
+    int64_t origin;
+    int64_t weight[BFFT_PASS_MAX_DIMS];
+    int64_t period;
+    int buffer;
+} bfft_modulation;
+
+typedef struct bfft_view {
+    /* Memory holds reals. On the complex side of a line, they load with an imaginary part of 0,
+     * and only real parts are stored. A COPY has the same type in both views. */
+    bool real;
+    /* At least one, in order of position. Positions in no segment load as 0 and are not stored. */
+    int segment_count;
+    bfft_segment *segments;
+    bfft_modulation modulation;
+    /* A callback may replace the accesses. All segments then lie in one brick of the user's. */
+    bool callbacks;
+    int axis_of[BFFT_PASS_MAX_DIMS];
+} bfft_view;
+
+typedef struct bfft_pass {
+    bfft_precision precision;
+    int ndim;
+    int64_t extent[BFFT_PASS_MAX_DIMS]; /* at least 1; of a line's dimension, the line's length */
+    /* Two lines transform a plane that stays in cache, first along lines[0]. Neither is then a
+     * COPY, only the first may be R2C and only the second C2R, and there is no modulation. */
+    int line_count;
+    bfft_line lines[2];
+    bfft_view load;  /* its segments lie along the first line */
+    bfft_view store; /* and these along the last */
+    double scale;    /* applied before the store */
+} bfft_pass;
+
+/* What one device's kernels can do, and like, in one precision. The planner keeps within it. */
+typedef struct bfft_pass_limits {
+    int64_t max_length;         /* of a line that is contiguous in memory; at least 64 */
+    int64_t max_strided_length; /* of any other line, and of a factor of a long one; at least 64 */
+    int64_t max_rough_length;   /* of a rough line; at least 64 */
+    /* Fewer lines than `min_lines` leave the device idle, so they are factored if they have at
+     * least `min_factored_length` points. */
+    int64_t min_lines;
+    int64_t min_factored_length;
+    int64_t max_plane_bytes; /* of the complex plane of a pass with two lines; 0 for none */
+    /* Up to this size, a brick stays in the user's memory between passes, where that is allowed.
+     * Beyond it, a padded intermediate array is faster. */
+    int64_t max_in_place_bytes;
+    /* Stores bypass the cache in passes that write more than this; only kernels use it. */
+    int64_t cache_bytes;
+} bfft_pass_limits;
+
+static inline int64_t bfft_element_bytes(bfft_precision precision, bool real)
+{
+    return (int64_t)(precision == BFFT_F64 ? 8 : 4) * (real ? 1 : 2);
+}
+
+static inline int64_t bfft_line_input_count(const bfft_line *line)
+{
+    return line->kind == BFFT_LINE_C2R ? line->length / 2 + 1 : line->length;
+}
+
+static inline int64_t bfft_line_output_count(const bfft_line *line)
+{
+    return line->kind == BFFT_LINE_R2C ? line->length / 2 + 1 : line->length;
+}
+
+static inline bool bfft_line_is_backward(const bfft_line *line)
+{
+    return line->kind == BFFT_LINE_BACKWARD || line->kind == BFFT_LINE_C2R;
+}
+
+static inline bool bfft_length_is_rough(int64_t length)
+{
+    for (int64_t factor = 2; factor <= BFFT_MAX_PRIME_RADIX; factor++)
+        while (length % factor == 0)
+            length /= factor;
+    return length > 1;
+}
+
+#endif
