@@ -1,0 +1,34 @@
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+find_package(GTest)
+find_path(FFTW_INCLUDE_DIR fftw3.h)
+find_library(FFTW_LONG_DOUBLE_LIBRARY fftw3l)
+if(NOT GTest_FOUND OR NOT FFTW_INCLUDE_DIR OR NOT FFTW_LONG_DOUBLE_LIBRARY)
+  set(missing "The tests need GoogleTest and long-double FFTW (libgtest-dev, libfftw3-dev)")
+  if("$ENV{CI}" STREQUAL "true")
+    message(FATAL_ERROR "${missing}")
+  endif()
+  message(WARNING "${missing}, and are skipped. -DBUILD_TESTING=OFF silences this.")
+  return()
+endif()
+
+add_library(fftw_reference INTERFACE)
+target_include_directories(fftw_reference SYSTEM INTERFACE "${FFTW_INCLUDE_DIR}")
+target_link_libraries(fftw_reference INTERFACE "${FFTW_LONG_DOUBLE_LIBRARY}")
+
+# Lets MPI run as root and with more ranks than cores, and keeps it on this machine.
+set(BFFT_TEST_ENVIRONMENT
+  OMP_WAIT_POLICY=passive
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+  OMPI_MCA_oob_tcp_if_include=lo UCX_TLS=self,sm HYDRA_LAUNCHER=fork HYDRA_IFACE=lo)
+
+foreach(folder kernels simulator gpu)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()
