@@ -1,0 +1,187 @@
+#include "device/compile.h"
+
+#include "base/arithmetic.h"
+#include "base/pool.h"
+#include "base/status.h"
+#include "device/backend.h"
+#include "device/cache.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_THREADS = 16 };
+/* Compilers recurse deeply, and a thread's default stack can be small. */
+#define THREAD_STACK_BYTES ((size_t)32 << 20)
+
+typedef struct task {
+    bfft_compile_job *job;
+    const bfft_compiler *compiler;
+    bfft_cache_key key;
+    const struct task *twin; /* an earlier task with the same key */
+} task;
+
+typedef struct batch {
+    bfft_pool pool;
+    char folder[PATH_MAX];
+    task **missing; /* the tasks that the memory cache could not serve */
+    int missing_count;
+    atomic_int next;
+    atomic_int status; /* the first failure, whose thread then writes the message */
+    char message[BFFT_MESSAGE_BYTES];
+} batch;
+
+void bfft_identity_add_options(char identity[BFFT_IDENTITY_BYTES], const char *const *options,
+                               int count)
+{
+    for (int i = 0; i < count; i++) {
+        size_t used = strlen(identity);
+        snprintf(identity + used, BFFT_IDENTITY_BYTES - used, " %s", options[i]);
+    }
+}
+
+static bfft_bytes string_bytes(const char *string)
+{
+    return (bfft_bytes){string, strlen(string)};
+}
+
+/* Each part follows its size, so that no two jobs give the same bytes. */
+static bfft_status make_key(batch *work, task *item)
+{
+    const bfft_compile_job *job = item->job;
+    char identity[BFFT_IDENTITY_BYTES];
+    BFFT_TRY(item->compiler->identify(job, identity));
+    const bfft_bytes parts[] = {string_bytes(identity), string_bytes(job->target->architecture),
+                                string_bytes(job->source), job->ltoir[0], job->ltoir[1]};
+    size_t size = 0;
+    for (int i = 0; i < BFFT_COUNT_OF(parts); i++)
+        size += sizeof parts[i].size + parts[i].size;
+    char *bytes = NULL;
+    BFFT_POOL_NEW(&work->pool, bytes, (int64_t)size);
+    char *end = bytes;
+    for (int i = 0; i < BFFT_COUNT_OF(parts); i++) {
+        end = mempcpy(end, &parts[i].size, sizeof parts[i].size);
+        if (parts[i].size > 0)
+            end = mempcpy(end, parts[i].data, parts[i].size);
+    }
+    item->key = (bfft_cache_key){{bytes, size},
+                                 bfft_hash(BFFT_HASH_SEED, bytes, size),
+                                 bfft_hash(BFFT_HASH_SEED, work->folder, strlen(work->folder))};
+    return BFFT_OK;
+}
+
+static bfft_status look_up(batch *work, task *item)
+{
+    const bfft_backend_parts *parts = NULL;
+    BFFT_TRY(bfft_backend_parts_get(&parts, item->job->target->backend));
+    item->compiler = parts->compiler;
+    BFFT_TRY(make_key(work, item));
+    item->job->binary = bfft_memory_cache_find(&item->key);
+    if (item->job->binary)
+        return BFFT_OK;
+    for (int i = 0; i < work->missing_count && !item->twin; i++) {
+        if (bfft_cache_key_equal(&work->missing[i]->key, &item->key))
+            item->twin = work->missing[i];
+    }
+    if (!item->twin)
+        work->missing[work->missing_count++] = item;
+    return BFFT_OK;
+}
+
+static bfft_status read_or_compile(const batch *work, task *item)
+{
+    bfft_binary binary = {0};
+    bfft_status status = BFFT_OK;
+    if (!bfft_disk_cache_read(work->folder, &item->key, &binary)) {
+        status = item->compiler->compile(item->job, &binary);
+        if (status == BFFT_OK)
+            bfft_disk_cache_write(work->folder, &item->key, &binary);
+    }
+    if (status == BFFT_OK) {
+        item->job->binary = bfft_memory_cache_add(&item->key, &binary);
+        if (!item->job->binary)
+            status = BFFT_OUT_OF_MEMORY();
+    }
+    free((void *)binary.image.data);
+    return status;
+}
+
+static void *serve(void *argument)
+{
+    batch *work = argument;
+    while (atomic_load(&work->status) == BFFT_OK) {
+        int index = atomic_fetch_add(&work->next, 1);
+        if (index >= work->missing_count)
+            break;
+        bfft_status status = read_or_compile(work, work->missing[index]);
+        int expected = BFFT_OK;
+        if (status != BFFT_OK &&
+            atomic_compare_exchange_strong(&work->status, &expected, (int)status))
+            snprintf(work->message, sizeof work->message, "%s", bfft_last_error());
+    }
+    return NULL;
+}
+
+static int usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MAX_THREADS;
+}
+
+/* The caller works too, so threads that cannot be started cost only time. */
+static bfft_status serve_missing(batch *work)
+{
+    int64_t wanted = bfft_min(bfft_min(work->missing_count, usable_cores()), MAX_THREADS) - 1;
+    pthread_t threads[MAX_THREADS];
+    pthread_attr_t attributes;
+    int started = 0;
+    if (wanted > 0 && pthread_attr_init(&attributes) == 0) {
+        pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+        while (started < wanted && pthread_create(&threads[started], &attributes, serve, work) == 0)
+            started++;
+        pthread_attr_destroy(&attributes);
+    }
+    serve(work);
+    for (int i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    bfft_status status = (bfft_status)atomic_load(&work->status);
+    return status == BFFT_OK ? BFFT_OK : BFFT_FAIL(status, "%s", work->message);
+}
+
+static bfft_status run_batch(batch *work, bfft_compile_job *jobs, int count)
+{
+    task *tasks = NULL;
+    BFFT_POOL_NEW(&work->pool, tasks, count);
+    BFFT_POOL_NEW(&work->pool, work->missing, count); /* NOLINT(bugprone-sizeof-expression) */
+    for (int i = 0; i < count; i++) {
+        tasks[i].job = &jobs[i];
+        BFFT_TRY(look_up(work, &tasks[i]));
+    }
+    BFFT_TRY(serve_missing(work));
+    for (int i = 0; i < count; i++) {
+        if (tasks[i].twin) {
+            jobs[i].binary = tasks[i].twin->job->binary;
+            bfft_binary_retain(jobs[i].binary);
+        }
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_compile_all(bfft_compile_job *jobs, int count, const char *cache_dir)
+{
+    batch work = {0};
+    bfft_disk_cache_folder(work.folder, sizeof work.folder, cache_dir);
+    for (int i = 0; i < count; i++)
+        jobs[i].binary = NULL;
+    bfft_status status = run_batch(&work, jobs, count);
+    for (int i = 0; status != BFFT_OK && i < count; i++) {
+        bfft_binary_release(jobs[i].binary);
+        jobs[i].binary = NULL;
+    }
+    bfft_pool_free(&work.pool);
+    return status;
+}

@@ -1,0 +1,45 @@
+/* Opening a vendor's library at run time. */
+#ifndef BFFT_DEVICE_VENDOR_H
+#define BFFT_DEVICE_VENDOR_H
+
+#include <brickfft/brickfft.h>
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct bfft_symbol {
+    const char *name;
+    void *pointer; /* to the function pointer that receives it */
+} bfft_symbol;
+
+/* For lists of functions. Vendors version their symbols by macro, so names are expanded first. */
+#define BFFT_STRING(name) #name
+#define BFFT_SYMBOL_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+#define BFFT_SYMBOL_ENTRY(name) {BFFT_STRING(name), (void *)&vendor.name},
+
+/* A static object: opened once, and never closed. */
+typedef struct bfft_library {
+    const char *title;
+    const char *files[4];     /* in order of preference; each list ends at a NULL */
+    const char *variables[3]; /* which may name a toolkit */
+    const char *toolkit;      /* the one that the build found, or NULL */
+    const bfft_symbol *symbols;
+    int symbol_count;
+    bfft_status failure;        /* what it means to lack the library */
+    bfft_status (*start)(void); /* optional; runs once the symbols are in place */
+
+    atomic_bool ready;
+} bfft_library;
+
+/* Tries the loader's own search, then the toolkits. After a failure, the next call tries again. */
+bfft_status bfft_library_open(bfft_library *library);
+
+/* Opens `file` from the folder of the library that holds `function`, if it is there. */
+void bfft_library_open_beside(void (*function)(void), const char *file);
+
+/* Appends the file name and size of the library that holds `function`. They tell builds apart where
+ * version numbers do not, and are the same on all nodes of a cluster. */
+void bfft_library_identify(char *identity, size_t room, void (*function)(void));
+
+#endif
