@@ -27,6 +27,43 @@ set(BFFT_TEST_ENVIRONMENT
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
   OMPI_MCA_oob_tcp_if_include=lo UCX_TLS=self,sm HYDRA_LAUNCHER=fork HYDRA_IFACE=lo)
 
+include(GoogleTest)
+
+# Tests spend their time in the harness and the library, so their own code is not worth optimising.
+function(bfft_add_test_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0)
+endfunction()
+
+add_subdirectory(harness)
+
+add_library(conformance_tests OBJECT)
+target_link_libraries(conformance_tests PUBLIC test_harness)
+bfft_add_test_sources(conformance_tests
+  conformance/callbacks_test.cpp conformance/cases_test.cpp conformance/execute_errors_test.cpp
+  conformance/layouts_test.cpp conformance/lengths_test.cpp conformance/plan_errors_test.cpp
+  conformance/random_test.cpp conformance/tilings_test.cpp)
+
+add_executable(brickfft-test)
+target_link_libraries(brickfft-test PRIVATE conformance_tests test_main brickfft Threads::Threads)
+target_compile_definitions(brickfft-test PRIVATE BFFT_EXPECTED_VERSION="${PROJECT_VERSION}")
+bfft_add_test_sources(brickfft-test
+  local/arguments_test.cpp local/every_length_test.cpp local/harness_test.cpp
+  local/options_test.cpp local/threads_test.cpp local/usage_test.cpp)
+gtest_discover_tests(brickfft-test DISCOVERY_MODE PRE_TEST
+  PROPERTIES LABELS cpu TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+file(GLOB api_sources "${PROJECT_SOURCE_DIR}/library/src/api/*.c")
+if(NOT api_sources)
+  set_target_properties(brickfft-test PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+if(TARGET brickfft_mpi)
+  add_subdirectory(mpi)
+else()
+  message(STATUS "No MPI: its tests are skipped")
+endif()
+
 foreach(folder kernels simulator gpu)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})

@@ -1,0 +1,28 @@
+// BRICKFFT_TEST_SEED=N BRICKFFT_TEST_RANDOM=1 repeats the problem that a failure names.
+#include "harness/testing.h"
+
+namespace
+{
+
+// Dearer problems, and those that keep several ranks busy, get a share of the count.
+testing::AssertionResult solves_share(Size size, int64_t divisor)
+{
+    return solves_random(settings().seed, (settings().random + divisor - 1) / divisor, size);
+}
+
+} // namespace
+
+TEST(DeviceRandom, Small)
+{
+    EXPECT_TRUE(solves_share(Size::small, testing_gpus() ? 1 : ranks()));
+}
+
+TEST(Random, LongAxis)
+{
+    EXPECT_TRUE(solves_share(Size::long_axis, 20L * ranks()));
+}
+
+TEST(Random, Large)
+{
+    EXPECT_TRUE(solves_share(Size::large, 40L * ranks()));
+}

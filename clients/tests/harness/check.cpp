@@ -1,0 +1,219 @@
+#include "harness/check.h"
+
+#include "harness/execution.h"
+#include "harness/settings.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <sstream>
+#include <stdexcept>
+
+namespace
+{
+
+thread_local char running_problem[4096];
+struct sigaction earlier_actions[NSIG];
+
+void report_running_problem(int signal)
+{
+    if (write(STDERR_FILENO, running_problem, std::strlen(running_problem)) < 0)
+        running_problem[0] = '\0';
+    sigaction(signal, &earlier_actions[signal], nullptr);
+    // A bad access comes again by itself, with the details that a sanitizer wants.
+    if (signal != SIGSEGV && signal != SIGBUS)
+        (void)raise(signal);
+}
+
+void announce(const Problem &problem, const Group &group)
+{
+    (void)std::snprintf(running_problem, sizeof running_problem, "rank %d of %d runs %s\n",
+                        group.rank(), group.size(), problem.to_string().c_str());
+    if (settings().verbose && group.rank() == 0)
+        (void)std::fputs(running_problem, stderr);
+}
+
+// Strides along axes of extent 1, and those of empty bricks, mean nothing.
+bool same_brick(bfft_brick stated, const bfft_brick &reported, int ndim)
+{
+    if (Shape(stated.stride, stated.stride + ndim) == Shape(ndim, 0))
+        set_dense_strides(stated, ndim);
+    for (int axis = 0; axis < ndim; axis++) {
+        const bool matters = element_count(stated, ndim) > 0 && extents_of(stated, ndim)[axis] > 1;
+        if (stated.lower[axis] != reported.lower[axis] ||
+            stated.upper[axis] != reported.upper[axis] ||
+            (matters && stated.stride[axis] != reported.stride[axis]))
+            return false;
+    }
+    return stated.device == reported.device;
+}
+
+void verify_added_bricks(const Problem &problem, const Plan &plan, bfft_side side, int rank)
+{
+    const std::vector<bfft_brick> reported = local_bricks(plan, side);
+    size_t count = 0;
+    for (const Part &part : problem.sides[side].added)
+        if (part.rank == rank && (count == reported.size() ||
+                                  !same_brick(part.brick, reported[count++], problem.ndim())))
+            throw std::runtime_error("the plan lacks " + to_string(part.brick, problem.ndim()));
+    if (count != reported.size())
+        throw std::runtime_error("the plan has more bricks than were added");
+}
+
+void verify_buffer_bytes(const Problem &problem, const Plan &plan, bfft_side side)
+{
+    const auto needed = [&](bfft_side of, int index) {
+        return reach(local_bricks(plan, of).at(index), problem.ndim()) * problem.element_bytes(of);
+    };
+    for (int index = 0; index < bfft_plan_brick_count(plan.get(), side); index++) {
+        const int64_t expected =
+            (problem.flags & BFFT_IN_PLACE) != 0
+                ? std::max(needed(BFFT_INPUT, index), needed(BFFT_OUTPUT, index))
+                : needed(side, index);
+        int64_t bytes = -1;
+        require(bfft_plan_get_buffer_bytes(plan.get(), side, index, &bytes), "get_buffer_bytes");
+        if (bytes != expected)
+            throw std::runtime_error("a buffer is said to need " + std::to_string(bytes) +
+                                     " bytes, not " + std::to_string(expected));
+    }
+}
+
+// Runs a step that may throw on some ranks, and tells all of them.
+template <class Step> std::string together(const Group &group, const Step &step)
+{
+    std::string fault;
+    try {
+        step();
+    } catch (const std::exception &error) {
+        fault = error.what();
+    }
+    return first_fault(fault, group);
+}
+
+std::string layout_fault(const Problem &problem, const Plan &plan, const Group &group)
+{
+    for (const bfft_side side : both_sides) {
+        if (!problem.sides[side].added.empty())
+            continue;
+        std::string fault = tiling_fault(all_bricks(plan, side, group), problem.extents(side));
+        if (!fault.empty())
+            return fault;
+    }
+    return "";
+}
+
+std::string error_fault(const Problem &problem, const std::vector<double> &mine, const Group &group)
+{
+    const std::vector<double> shares = group.concatenate(mine);
+    std::vector<double> squares(mine.size());
+    for (size_t i = 0; i < shares.size(); i++)
+        squares[i % mine.size()] += shares[i];
+    const double error = std::sqrt(*std::max_element(squares.begin(), squares.end()));
+    if (settings().verbose && group.rank() == 0)
+        (void)std::fprintf(stderr, "  relative L2 error %.2e\n", error);
+    if (error <= problem.tolerance())
+        return "";
+    std::ostringstream text;
+    text << "the relative L2 error is " << error << ", above " << problem.tolerance();
+    return text.str();
+}
+
+std::string execution_fault(const Problem &problem, const Plan &plan, const Group &group)
+{
+    std::vector<std::unique_ptr<Execution>> executions;
+    std::vector<Exec> execs;
+    std::string fault = together(group, [&] {
+        for (const bfft_side side : both_sides) {
+            if (!problem.sides[side].added.empty())
+                verify_added_bricks(problem, plan, side, group.rank());
+            verify_buffer_bytes(problem, plan, side);
+        }
+        for (int number = 0; number < problem.executions; number++) {
+            executions.push_back(std::make_unique<Execution>(problem, plan, group.rank(), number));
+            execs.push_back(executions.back()->prepare());
+        }
+    });
+    if (!fault.empty())
+        return fault;
+
+    std::vector<double> errors;
+    fault = together(group, [&] {
+        for (int number = 0; number < problem.executions; number++) {
+            require(executions[number]->execute(execs[number].get()), "execute");
+            execs[number].reset();
+        }
+        const std::shared_ptr<const Reference> reference = reference_for(problem);
+        for (const std::unique_ptr<Execution> &execution : executions)
+            errors.push_back(execution->verify(*reference));
+        require(bfft_plan_wait(plan.get()), "plan_wait");
+    });
+    if (fault.empty())
+        return error_fault(problem, errors, group);
+    (void)bfft_plan_wait(plan.get()); // before the buffers go
+    return fault;
+}
+
+std::string inverse_fault(Problem problem, const Plan &plan, const Group &group)
+{
+    for (const bfft_side side : both_sides)
+        problem.sides[side].added = all_bricks(plan, side, group);
+    Plan inverse;
+    const std::string fault = together(group, [&] {
+        bfft_desc *desc = nullptr;
+        require(bfft_desc_create_inverse(&desc, plan.get()), "create_inverse");
+        inverse = make_plan(Desc(desc));
+    });
+    Problem opposite = problem.inverse();
+    opposite.devices = problem.devices;
+    return fault.empty() ? fault_in(opposite, inverse, group) : fault;
+}
+
+std::string in_context(const std::string &fault, const Problem &problem, const Group &group)
+{
+    if (fault.empty())
+        return fault;
+    return fault + "\n  on " + std::to_string(group.size()) + " rank(s): " + problem.to_string();
+}
+
+} // namespace
+
+std::string first_fault(const std::string &mine, const Group &group)
+{
+    const std::vector<std::string> faults = group.gather(mine);
+    for (size_t rank = 0; rank < faults.size(); rank++)
+        if (!faults[rank].empty())
+            return "rank " + std::to_string(rank) + ": " + faults[rank];
+    return "";
+}
+
+std::string fault_in(const Problem &problem, const Plan &plan, const Group &group)
+{
+    announce(problem, group);
+    std::string fault = layout_fault(problem, plan, group);
+    if (fault.empty())
+        fault = execution_fault(problem, plan, group);
+    if (fault.empty() && problem.also_inverse)
+        fault = inverse_fault(problem, plan, group);
+    running_problem[0] = '\0';
+    return in_context(fault, problem, group);
+}
+
+std::string fault_in(const Problem &problem, const Group &group)
+{
+    (void)std::snprintf(running_problem, sizeof running_problem, "rank %d of %d plans %s\n",
+                        group.rank(), group.size(), problem.to_string().c_str());
+    Plan plan;
+    const std::string fault = together(group, [&] { plan = make_plan(problem, group); });
+    return fault.empty() ? fault_in(problem, plan, group) : in_context(fault, problem, group);
+}
+
+void report_problem_on_signals()
+{
+    struct sigaction action = {};
+    action.sa_handler = report_running_problem;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM})
+        sigaction(signal, &action, &earlier_actions[signal]);
+}

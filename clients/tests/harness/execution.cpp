@@ -1,0 +1,332 @@
+#include "harness/execution.h"
+
+#include "harness/driver.h"
+#include "harness/settings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <sstream>
+#include <stdexcept>
+
+namespace
+{
+
+// No element may be further off than this many times the bound on the mean error.
+constexpr double outlier_factor = 8;
+
+bool has_function(Callbacks mode)
+{
+    return mode != Callbacks::none && mode != Callbacks::flag_only;
+}
+
+bool keeps_values_apart(Callbacks mode)
+{
+    return mode == Callbacks::detached || mode == Callbacks::narrow;
+}
+
+Callbacks mode_of_brick(Callbacks of_side, size_t turn, bool in_place)
+{
+    static const Callbacks modes[] = {Callbacks::mirrored, Callbacks::detached,
+                                      Callbacks::flag_only, Callbacks::narrow};
+    const Callbacks mode = of_side == Callbacks::assorted ? modes[turn % 4] : of_side;
+    return in_place && mode == Callbacks::narrow ? Callbacks::mirrored : mode;
+}
+
+// Where an element's value is kept, in elements.
+int64_t place_of(const Element &element, Callbacks mode, int64_t brick_reach)
+{
+    if (keeps_values_apart(mode))
+        return element.ordinal;
+    return mode == Callbacks::mirrored ? brick_reach - 1 - element.offset : element.offset;
+}
+
+void write_real(unsigned char *memory, int64_t at, bfft_precision precision, double value)
+{
+    if (precision == BFFT_F64)
+        reinterpret_cast<double *>(memory)[at] = value;
+    else
+        reinterpret_cast<float *>(memory)[at] = static_cast<float>(value);
+}
+
+double read_real(const unsigned char *memory, int64_t at, bfft_precision precision)
+{
+    return precision == BFFT_F64 ? reinterpret_cast<const double *>(memory)[at]
+                                 : reinterpret_cast<const float *>(memory)[at];
+}
+
+[[noreturn]] void report_element(int64_t position, const Shape &field, Exact got, Exact expected)
+{
+    Shape index(field.size());
+    for (size_t axis = field.size(); axis-- > 0; position /= field[axis])
+        index[axis] = position % field[axis];
+    std::ostringstream text;
+    text.precision(17);
+    text << "element (" << join(index, ",") << ") is " << got << ", not " << expected;
+    throw std::runtime_error(text.str());
+}
+
+std::string brick_name(bfft_side side, size_t index)
+{
+    return (side == BFFT_INPUT ? "input brick " : "output brick ") + std::to_string(index);
+}
+
+} // namespace
+
+Execution::Execution(const Problem &problem, const Plan &plan, int rank, int number)
+    : problem_(problem), plan_(plan), number_(number),
+      factor_(std::ldexp(number % 2 == 0 ? 1 : -1, number % 5))
+{
+    for (const bfft_side side : both_sides)
+        add_slots(side, rank);
+    for (const bfft_side side : both_sides)
+        for (size_t index = 0; index < slots_[side].size(); index++) {
+            allocate(side, index);
+            Slot &slot = slots_[side][index];
+            if (has_function(slot.mode))
+                slot.probe =
+                    std::make_unique<Probe>(problem, side, slot.brick, slot.mode,
+                                            pointers(side)[index], static_cast<int>(index) + rank);
+        }
+    for (Slot &slot : slots_[BFFT_INPUT])
+        fill(slot);
+    if (!problem.devices.empty())
+        for (const bfft_device device : problem.devices[rank])
+            add_device(device);
+    add_device({BFFT_CPU, 0});
+}
+
+Execution::~Execution()
+{
+    for (const auto &[gpu, stream] : streams_)
+        driver().destroy_stream(gpu, stream);
+}
+
+void Execution::add_slots(bfft_side side, int rank)
+{
+    const bool in_place = (problem_.flags & BFFT_IN_PLACE) != 0;
+    for (const bfft_brick &brick : local_bricks(plan_, side)) {
+        const size_t turn = slots_[side].size() + rank + side;
+        slots_[side].push_back(
+            {brick, mode_of_brick(problem_.sides[side].callbacks, turn, in_place), {}, {}});
+        add_device(brick.device);
+    }
+}
+
+void Execution::allocate(bfft_side side, size_t index)
+{
+    Slot &slot = slots_[side][index];
+    const bool in_place = (problem_.flags & BFFT_IN_PLACE) != 0;
+    if (in_place && side == BFFT_OUTPUT) {
+        slot.buffer = slots_[BFFT_INPUT].at(index).buffer;
+        return;
+    }
+    const Callbacks partner = in_place ? slots_[BFFT_OUTPUT].at(index).mode : slot.mode;
+    int64_t bytes = 0;
+    require(bfft_plan_get_buffer_bytes(plan_.get(), side, static_cast<int>(index), &bytes),
+            "get_buffer_bytes");
+    if (bytes == 0 || (slot.mode == Callbacks::detached && partner == Callbacks::detached))
+        return;
+    int64_t unit = problem_.real_bytes();
+    if (slot.brick.device.backend != BFFT_CPU)
+        unit = std::max(problem_.element_bytes(side),
+                        in_place ? problem_.element_bytes(BFFT_OUTPUT) : 0);
+    if (slot.mode == Callbacks::narrow) {
+        unit = sizeof(int16_t);
+        bytes = reach(slot.brick, problem_.ndim()) * unit;
+    }
+    slot.buffer = std::make_shared<Buffer>(slot.brick.device, bytes,
+                                           static_cast<Placement>(number_ % 3), unit);
+}
+
+void Execution::add_device(bfft_device device)
+{
+    if (std::find(devices_.begin(), devices_.end(), device) != devices_.end())
+        return;
+    devices_.push_back(device);
+    int64_t bytes = 0;
+    // The plan may not know a device that holds no brick.
+    if (bfft_plan_get_work_bytes(plan_.get(), device, &bytes) != BFFT_OK)
+        return;
+    if (problem_.streams && device.backend != BFFT_CPU)
+        streams_[device.index] = driver().create_stream(device.index);
+    if ((problem_.flags & BFFT_USER_WORK) != 0 && bytes > 0)
+        work_.emplace_back(std::make_unique<Buffer>(device, bytes), bytes);
+}
+
+void *Execution::stream_of(bfft_device device) const
+{
+    const auto found = streams_.find(device.index);
+    return device.backend == BFFT_CPU || found == streams_.end() ? nullptr : found->second;
+}
+
+void Execution::fill(Slot &slot) const
+{
+    const int64_t brick_reach = reach(slot.brick, problem_.ndim());
+    if (brick_reach == 0)
+        return;
+    const int reals = problem_.is_real(BFFT_INPUT) ? 1 : 2;
+    unsigned char *memory =
+        keeps_values_apart(slot.mode) ? slot.probe->values().before() : slot.buffer->before();
+    for_each_element(slot.brick, problem_.extents(BFFT_INPUT), [&](const Element &element) {
+        for (int part = 0; part < reals; part++)
+            write_real(memory, place_of(element, slot.mode, brick_reach) * reals + part,
+                       problem_.precision, factor_ * input_value(element.position, part));
+        if (slot.mode == Callbacks::narrow)
+            reinterpret_cast<int16_t *>(slot.buffer->before())[element.offset] =
+                static_cast<int16_t>(element.ordinal % 32768);
+    });
+}
+
+std::vector<Buffer *> Execution::buffers() const
+{
+    std::vector<Buffer *> all;
+    for (const bfft_side side : both_sides)
+        for (const Slot &slot : slots_[side])
+            if (slot.buffer && (side == BFFT_INPUT || (problem_.flags & BFFT_IN_PLACE) == 0))
+                all.push_back(slot.buffer.get());
+    for (const auto &work : work_)
+        all.push_back(work.first.get());
+    return all;
+}
+
+Exec Execution::prepare()
+{
+    for (Buffer *buffer : buffers())
+        buffer->send(stream_of(buffer->device()));
+    if ((problem_.flags & (BFFT_IN_PLACE | BFFT_DESTROY_INPUT)) == 0)
+        for (const Slot &slot : slots_[BFFT_INPUT])
+            if (slot.buffer)
+                slot.buffer->make_read_only();
+    const unsigned needing_exec = BFFT_LOAD_CALLBACKS | BFFT_STORE_CALLBACKS | BFFT_USER_WORK;
+    if ((problem_.all_flags() & needing_exec) == 0 && streams_.empty() && number_ % 2 == 0)
+        return nullptr;
+
+    Exec exec = make_exec(plan_);
+    for (const std::vector<Slot> &slots : slots_)
+        for (size_t index = 0; index < slots.size(); index++)
+            if (slots[index].probe) {
+                slots[index].probe->send(stream_of(slots[index].brick.device));
+                slots[index].probe->install(exec.get(), static_cast<int>(index));
+            }
+    for (const auto &[gpu, stream] : streams_)
+        require(bfft_exec_set_stream(exec.get(), {settings().backend, gpu}, stream), "set_stream");
+    for (const auto &[buffer, bytes] : work_)
+        require(bfft_exec_set_work_buffer(exec.get(), buffer->device(), buffer->pointer(), bytes),
+                "set_work_buffer");
+    return exec;
+}
+
+std::vector<void *> Execution::pointers(bfft_side side) const
+{
+    std::vector<void *> result;
+    for (const Slot &slot : slots_[side])
+        result.push_back(slot.buffer ? slot.buffer->pointer() : nullptr);
+    return result;
+}
+
+bfft_status Execution::execute(const bfft_exec *exec) const
+{
+    const std::vector<void *> in = pointers(BFFT_INPUT);
+    const std::vector<void *> out = pointers(BFFT_OUTPUT);
+    if (in.size() <= 1 && out.size() <= 1 && number_ % 2 == 0)
+        return bfft_execute(plan_.get(), in.empty() ? nullptr : in[0],
+                            out.empty() ? nullptr : out[0], exec);
+    return bfft_execute_bricks(plan_.get(), static_cast<int>(in.size()), in.data(),
+                               static_cast<int>(out.size()), out.data(), exec);
+}
+
+void Execution::fetch()
+{
+    for (Buffer *buffer : buffers())
+        buffer->fetch(stream_of(buffer->device()));
+}
+
+double Execution::compare(Slot &slot, const Reference &reference) const
+{
+    const int64_t brick_reach = reach(slot.brick, problem_.ndim());
+    if (brick_reach == 0)
+        return 0;
+    const Shape field = problem_.extents(BFFT_OUTPUT);
+    const int reals = problem_.is_real(BFFT_OUTPUT) ? 1 : 2;
+    long double scale = static_cast<long double>(factor_) * problem_.scale;
+    if ((problem_.flags & BFFT_NORMALIZE) != 0)
+        scale /= problem_.logical_size();
+    const long double energy = reference.energy * scale * scale;
+    const long double limit =
+        std::pow(outlier_factor * problem_.tolerance(), 2) * energy / product(field);
+    const unsigned char *memory =
+        keeps_values_apart(slot.mode) ? slot.probe->values().after() : slot.buffer->after();
+    long double total = 0;
+    for_each_element(slot.brick, field, [&](const Element &element) {
+        const int64_t at = place_of(element, slot.mode, brick_reach) * reals;
+        const Exact got(read_real(memory, at, problem_.precision),
+                        reals == 2 ? read_real(memory, at + 1, problem_.precision) : 0);
+        const Exact expected = reference.output[element.position] * scale;
+        const Exact error = got - expected;
+        const long double square = error.real() * error.real() + error.imag() * error.imag();
+        if (std::isnan(square) || square > limit)
+            report_element(element.position, field, got, expected);
+        total += square;
+    });
+    return total == 0 ? 0 : static_cast<double>(total / energy);
+}
+
+// Outputs may change, and so may inputs that are given up, unless a callback stands for them.
+void Execution::excuse(bfft_side side, Slot &slot) const
+{
+    const bool given_up = (problem_.flags & (BFFT_IN_PLACE | BFFT_DESTROY_INPUT)) != 0;
+    if (slot.mode == Callbacks::detached ||
+        (side == BFFT_INPUT && (!given_up || has_function(slot.mode))))
+        return;
+    const int64_t bytes = slot.mode == Callbacks::narrow ? 2 : problem_.element_bytes(side);
+    const int64_t count = element_count(slot.brick, problem_.ndim());
+    if (count > 0 && count == reach(slot.brick, problem_.ndim()))
+        slot.buffer->excuse(0, count * bytes);
+    else
+        for_each_element(slot.brick, problem_.extents(side), [&](const Element &element) {
+            slot.buffer->excuse(element.offset * bytes, bytes);
+        });
+}
+
+void Execution::refuse_stray_writes() const
+{
+    for (const bfft_side side : both_sides)
+        for (size_t index = 0; index < slots_[side].size(); index++) {
+            const std::shared_ptr<Buffer> &buffer = slots_[side][index].buffer;
+            if (const auto offset = buffer ? buffer->stray_write() : std::nullopt)
+                throw std::runtime_error("byte " + std::to_string(*offset) + " of " +
+                                         brick_name(side, index) + " must not be written");
+        }
+    for (const auto &[buffer, bytes] : work_) {
+        buffer->excuse(0, bytes);
+        if (buffer->stray_write())
+            throw std::runtime_error("bytes outside a work buffer were written");
+    }
+}
+
+double Execution::verify(const Reference &reference)
+{
+    fetch();
+    double error = 0;
+    for (const bfft_side side : both_sides)
+        for (size_t index = 0; index < slots_[side].size(); index++) {
+            Slot &slot = slots_[side][index];
+            try {
+                if (slot.probe)
+                    slot.probe->verify(stream_of(slot.brick.device));
+                error += side == BFFT_OUTPUT ? compare(slot, reference) : 0;
+            } catch (const std::runtime_error &fault) {
+                throw std::runtime_error(brick_name(side, index) + ": " + fault.what());
+            }
+            excuse(side, slot);
+        }
+    refuse_stray_writes();
+    return error;
+}
+
+void Execution::verify_untouched()
+{
+    fetch();
+    refuse_stray_writes();
+}

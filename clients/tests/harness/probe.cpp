@@ -1,0 +1,123 @@
+#include "harness/probe.h"
+
+#include "harness/handles.h"
+#include "probe_text.h"
+
+#include <cstring>
+#include <stdexcept>
+
+namespace
+{
+
+#include "harness/probe_data.inc"
+
+constexpr int function_count = 4;
+
+template <class bfft_real, bool is_load, int function_number, class Values>
+void callback(const bfft_span *span, Values *values, void *user)
+{
+#include "harness/probe_body.inc"
+}
+
+template <bool is_load, class Values> auto host_function(bfft_precision precision, int number)
+{
+    using Function = void (*)(const bfft_span *, Values *, void *);
+    static const Function functions[2][function_count] = {
+        {callback<float, is_load, 0>, callback<float, is_load, 1>, callback<float, is_load, 2>,
+         callback<float, is_load, 3>},
+        {callback<double, is_load, 0>, callback<double, is_load, 1>, callback<double, is_load, 2>,
+         callback<double, is_load, 3>}};
+    return functions[precision][number];
+}
+
+std::string source(bfft_side side, int number)
+{
+    const std::string head =
+        side == BFFT_INPUT ? "void bfft_load(const bfft_span *span, void *values, void *user)\n"
+                             "{\nconst int is_load = 1;\n"
+                           : "void bfft_store(const bfft_span *span, const void *values, "
+                             "void *user)\n{\nconst int is_load = 0;\n";
+    return head + "const int function_number = " + std::to_string(number) + ";\n" + probe_text +
+           "}\n";
+}
+
+void refuse(int64_t fault, const char *what)
+{
+    if (fault != 0)
+        throw std::runtime_error(std::string("the callback got ") + what);
+}
+
+} // namespace
+
+Probe::Probe(const Problem &problem, bfft_side side, const bfft_brick &brick, Callbacks mode,
+             void *buffer, int number)
+    : side_(side), precision_(problem.precision), function_number_(number % function_count),
+      count_(element_count(brick, problem.ndim())), data_(brick.device, sizeof(probe_data)),
+      values_(brick.device, mode == Callbacks::mirrored ? 0 : count_ * problem.element_bytes(side)),
+      visits_(brick.device, count_ * static_cast<int64_t>(sizeof(int)))
+{
+    probe_data data{};
+    for (int axis = 0; axis < problem.ndim(); axis++) {
+        data.lower[axis] = brick.lower[axis];
+        data.extent[axis] = brick.upper[axis] - brick.lower[axis];
+        data.stride[axis] = brick.stride[axis];
+    }
+    data.ndim = problem.ndim();
+    data.last_offset = reach(brick, problem.ndim()) - 1;
+    data.reals = problem.is_real(side) ? 1 : 2;
+    data.function_number = function_number_;
+    data.mirrored = mode == Callbacks::mirrored ? 1 : 0;
+    data.narrow = mode == Callbacks::narrow ? 1 : 0;
+    data.buffer = buffer;
+    data.values = values_.pointer();
+    data.visits = static_cast<int *>(visits_.pointer());
+    std::memcpy(data_.before(), &data, sizeof data);
+    std::memset(visits_.before(), 0, count_ * sizeof(int));
+}
+
+Buffer &Probe::values()
+{
+    return values_;
+}
+
+void Probe::send(void *stream)
+{
+    for (Buffer *buffer : {&data_, &values_, &visits_})
+        buffer->send(stream);
+}
+
+void Probe::install(bfft_exec *exec, int brick_index) const
+{
+    void *user = data_.pointer();
+    if (data_.device().backend != BFFT_CPU) {
+        const auto set =
+            side_ == BFFT_INPUT ? bfft_exec_set_load_source : bfft_exec_set_store_source;
+        require(set(exec, brick_index, source(side_, function_number_).c_str(), user),
+                "set a source callback");
+    } else if (side_ == BFFT_INPUT) {
+        const bfft_load_fn load = host_function<true, void>(precision_, function_number_);
+        require(bfft_exec_set_load(exec, brick_index, load, user), "set_load");
+    } else {
+        const bfft_store_fn store = host_function<false, const void>(precision_, function_number_);
+        require(bfft_exec_set_store(exec, brick_index, store, user), "set_store");
+    }
+}
+
+void Probe::verify(void *stream)
+{
+    for (Buffer *buffer : {&data_, &values_, &visits_})
+        buffer->fetch(stream);
+    probe_data data{};
+    std::memcpy(&data, data_.after(), sizeof data);
+    refuse(data.wrong_function, "another brick's data");
+    refuse(data.wrong_buffer, "a pointer that is not the brick's");
+    refuse(data.wrong_axis, "an axis or a count out of range");
+    refuse(data.wrong_index, "an index outside its brick");
+    refuse(data.wrong_offset, "an offset or a stride that does not match the index");
+    refuse(data.wrong_tag, "a buffer that had been changed");
+    const int *visits = reinterpret_cast<const int *>(visits_.after());
+    for (int64_t ordinal = 0; ordinal < count_; ordinal++)
+        if (visits[ordinal] != 1)
+            throw std::runtime_error("the callback saw element " + std::to_string(ordinal) + " " +
+                                     std::to_string(visits[ordinal]) + " times");
+}

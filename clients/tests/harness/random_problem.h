@@ -1,0 +1,15 @@
+// Seeded problems. The same seed gives the same problem on every rank and platform.
+#ifndef BFFT_TESTS_RANDOM_PROBLEM_H
+#define BFFT_TESTS_RANDOM_PROBLEM_H
+
+#include "harness/problem.h"
+
+enum class Size {
+    small,     // up to 8 axes and a few thousand elements
+    long_axis, // one axis too long for a tile, or nearly so
+    large      // too large for the inner caches
+};
+
+Problem random_problem(int64_t seed, int ranks, Size size);
+
+#endif

@@ -1,0 +1,96 @@
+// The library's own threads, and the user's.
+#include "harness/testing.h"
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+#include <thread>
+
+namespace
+{
+
+template <class Work> void on_threads(int count, const Work &work)
+{
+    std::vector<std::thread> threads;
+    threads.reserve(count);
+    for (int number = 0; number < count; number++)
+        threads.emplace_back(work, number);
+    for (std::thread &thread : threads)
+        thread.join();
+}
+
+struct Callers {
+    std::mutex mutex;
+    std::set<std::thread::id> threads;
+};
+
+void note_caller(const bfft_span *span, void *values, void *user)
+{
+    std::fill_n(static_cast<float *>(values), 2 * span->count, 0.0F);
+    auto *callers = static_cast<Callers *>(user);
+    const std::lock_guard<std::mutex> lock(callers->mutex);
+    callers->threads.insert(std::this_thread::get_id());
+}
+
+std::set<std::thread::id> threads_that_load(const char *option)
+{
+    Problem problem(forward32, {64, 64, 128});
+    const Plan plan =
+        make_plan(problem.with_flags(BFFT_LOAD_CALLBACKS).with_option("threads", option));
+    const Exec exec = make_exec(plan);
+    Callers callers;
+    std::vector<float> out(2 * product(problem.lengths));
+    require(bfft_exec_set_load(exec.get(), 0, note_caller, &callers), "set_load");
+    require(bfft_execute(plan.get(), nullptr, out.data(), exec.get()), "execute");
+    return callers.threads;
+}
+
+} // namespace
+
+TEST(Threads, AnyCountGivesTheTransform)
+{
+    int turn = 0;
+    for (const Shape &lengths : {Shape{3}, Shape{50, 60, 70}, Shape{1 << 17}, Shape{5, 10007}})
+        for (const char *threads : {"2", "3", "7"}) {
+            Problem problem(all_transforms[turn % 8], lengths);
+            problem.with_option("threads", threads).with_executions(1);
+            EXPECT_TRUE(solves(problem));
+            EXPECT_TRUE(solves(
+                problem.with_callbacks(Callbacks::mirrored, Callbacks::mirrored).in_place()));
+            turn += 3;
+        }
+}
+
+TEST(Threads, CountIsRespected)
+{
+    EXPECT_EQ(threads_that_load("1"), std::set<std::thread::id>({std::this_thread::get_id()}));
+    EXPECT_LE(threads_that_load("3").size(), 3U);
+}
+
+TEST(Threads, PlansAreCreatedAndRunAtOnce)
+{
+    on_threads(8, [](int number) {
+        EXPECT_TRUE(solves_random(settings().seed + 1000000 + 20L * number, 20, Size::small));
+        EXPECT_TRUE(solves(Problem(all_transforms[number], {4099}).with_executions(1)));
+    });
+}
+
+TEST(Threads, OnePlanIsRunByMany)
+{
+    Problem problem(c2r64, {20, 18, 22});
+    problem.on_devices(2, 1).with_callbacks(Callbacks::assorted, Callbacks::assorted);
+    const Plan plan = make_plan(problem.with_executions(20));
+    on_threads(4, [&](int /*number*/) { EXPECT_TRUE(solves(problem, plan)); });
+}
+
+TEST(Threads, EachHasItsOwnLastError)
+{
+    const Desc desc = make_desc(Problem(forward32, {4}));
+    ASSERT_NE(bfft_desc_set_option(desc.get(), "mine", "1"), BFFT_OK);
+    on_threads(1, [&](int /*number*/) {
+        EXPECT_TRUE(
+            refused(bfft_desc_set_option(desc.get(), "other", "1"), BFFT_ERR_ARGUMENT, {"other"}));
+    });
+    EXPECT_EQ(bfft_desc_set_scale(desc.get(), 2), BFFT_OK);
+    EXPECT_TRUE(refused(BFFT_ERR_ARGUMENT, BFFT_ERR_ARGUMENT, {"mine"}));
+}

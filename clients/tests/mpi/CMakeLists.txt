@@ -1,0 +1,32 @@
+add_library(test_mpi_group STATIC mpi_group.cpp)
+target_compile_definitions(test_mpi_group PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(test_mpi_group PUBLIC test_harness brickfft_mpi brickfft MPI::MPI_C)
+
+add_executable(brickfft-test-mpi)
+bfft_add_test_sources(brickfft-test-mpi main.cpp communicators_test.cpp)
+target_link_libraries(brickfft-test-mpi PRIVATE conformance_tests test_mpi_group)
+
+add_executable(brickfft-test-mpi-lifetime)
+bfft_add_test_sources(brickfft-test-mpi-lifetime lifetime_test.cpp)
+target_link_libraries(brickfft-test-mpi-lifetime PRIVATE test_main test_mpi_group)
+
+function(add_mpi_test name ranks program filter)
+  add_test(NAME Mpi.${name} COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+    ${MPIEXEC_PREFLAGS} $<TARGET_FILE:${program}> ${MPIEXEC_POSTFLAGS} --gtest_filter=${filter})
+  set_tests_properties(Mpi.${name} PROPERTIES
+    LABELS mpi TIMEOUT 400 PROCESSORS ${ranks} ENVIRONMENT "${BFFT_TEST_ENVIRONMENT}")
+endfunction()
+
+add_mpi_test(Lifetime 2 brickfft-test-mpi-lifetime *)
+add_mpi_test(TwoRanks 2 brickfft-test-mpi -Groups.*)
+add_mpi_test(ThreeRanks 3 brickfft-test-mpi -Groups.*:LongLines.AloneAndSplit:Random.Large)
+
+# MPICH spins while it waits, which makes many ranks on few cores tens of times slower.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+execute_process(COMMAND "${MPIEXEC_EXECUTABLE}" --version OUTPUT_VARIABLE launcher ERROR_QUIET)
+add_mpi_test(EightRanks 8 brickfft-test-mpi
+  Groups.*:Device*:Communicators.*:PlanErrors.*:Cases.Four*:LongLines.Work*:Random.LongAxis)
+if(launcher MATCHES "HYDRA" AND cores LESS 8)
+  message(STATUS "The tests on 8 ranks are skipped: MPICH needs a core for each")
+  set_tests_properties(Mpi.EightRanks PROPERTIES DISABLED ON)
+endif()

@@ -1,0 +1,25 @@
+// Before MPI_Init and after MPI_Finalize, so it is a program of its own.
+#include "harness/testing.h"
+#include "mpi/mpi_group.h"
+
+TEST(MpiLifetime, MisuseIsAnErrorAndDestroyStillWorks)
+{
+    const Problem problem(forward64, {8, 8});
+    const Desc desc = make_desc(problem);
+    EXPECT_TRUE(solves(problem));
+    EXPECT_NE(bfft_desc_set_comm(desc.get(), MPI_COMM_WORLD), BFFT_OK);
+
+    MPI_Init(nullptr, nullptr);
+    ASSERT_EQ(bfft_desc_set_comm(desc.get(), MPI_COMM_WORLD), BFFT_OK);
+    Plan plan = make_plan(desc);
+    EXPECT_TRUE(solves(problem, plan, MpiGroup(MPI_COMM_WORLD)));
+    MPI_Finalize();
+
+    std::vector<double> in(128);
+    std::vector<double> out(128);
+    bfft_plan *late = nullptr;
+    EXPECT_TRUE(refused(bfft_execute(plan.get(), in.data(), out.data(), nullptr), BFFT_ERR_COMM));
+    EXPECT_TRUE(refused(bfft_plan_create(&late, desc.get()), BFFT_ERR_COMM));
+    plan.reset();
+    EXPECT_TRUE(solves(problem));
+}
