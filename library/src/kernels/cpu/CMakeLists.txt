@@ -1,0 +1,57 @@
+target_sources(brickfft_objects PRIVATE
+  copy.c fft.c line.c machine.c port.c run.c span.c sweep.c tile.c twiddles.c)
+
+set(source_root "${CMAKE_CURRENT_SOURCE_DIR}/../..")
+add_executable(bfft_write_butterflies simd/write_butterflies.c ../butterfly.c ../roots.c
+  "${source_root}/base/status.c" "${source_root}/base/text.c")
+target_include_directories(bfft_write_butterflies PRIVATE
+  "${source_root}" "${source_root}/../include")
+target_compile_definitions(bfft_write_butterflies PRIVATE _GNU_SOURCE BFFT_VERSION="")
+target_link_libraries(bfft_write_butterflies PRIVATE m)
+set_target_properties(bfft_write_butterflies PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_custom_command(OUTPUT cpu_butterflies.h
+  COMMAND bfft_write_butterflies cpu_butterflies.h DEPENDS bfft_write_butterflies)
+add_custom_target(bfft_cpu_butterflies DEPENDS cpu_butterflies.h)
+add_dependencies(brickfft_objects bfft_cpu_butterflies)
+
+# Compiles simd/instance.c in both precisions. Further arguments are compiler options.
+function(bfft_add_cpu_kernels isa vector_bytes)
+  foreach(bits 32 64)
+    math(EXPR real_bytes "${bits} / 8")
+    set(source "${CMAKE_CURRENT_BINARY_DIR}/${isa}_f${bits}.c")
+    file(CONFIGURE OUTPUT "${source}" CONTENT
+"#define BFFT_KERNELS_NAME bfft_cpu_kernels_${isa}_f${bits}
+#define BFFT_VECTOR_BYTES ${vector_bytes}
+#define BFFT_REAL_BYTES ${real_bytes}
+#include \"kernels/cpu/simd/vector.h\"
+#include \"cpu_butterflies.h\"
+#include \"kernels/cpu/simd/instance.h\"
+")
+    target_sources(brickfft_objects PRIVATE "${source}")
+    # Unoptimised or with variable tracking, straight-line butterflies are slow to build and run.
+    set_source_files_properties("${source}" TARGET_DIRECTORY brickfft_objects PROPERTIES
+      COMPILE_OPTIONS "-O2;-g1;-ffp-contract=fast;${ARGN}")
+  endforeach()
+endfunction()
+
+option(BFFT_EMULATE_AVX512 "For tests: build the 512-bit kernels from AVX2 instructions" OFF)
+mark_as_advanced(BFFT_EMULATE_AVX512)
+
+bfft_add_cpu_kernels(baseline 16)
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" BFFT_TARGET_IS_X86_64)
+if(BFFT_TARGET_IS_X86_64)
+  set(definitions BFFT_X86_KERNELS)
+  bfft_add_cpu_kernels(avx2 32 -mavx2 -mfma
+    $<$<C_COMPILER_ID:GNU>:-mno-avx256-split-unaligned-load>
+    $<$<C_COMPILER_ID:GNU>:-mno-avx256-split-unaligned-store>)
+  if(BFFT_EMULATE_AVX512)
+    list(APPEND definitions BFFT_EMULATE_AVX512)
+    bfft_add_cpu_kernels(avx512 64 -mavx2 -mfma -Wno-psabi)
+  else()
+    bfft_add_cpu_kernels(avx512 64 -mavx512f -mfma)
+  endif()
+  set_source_files_properties(machine.c TARGET_DIRECTORY brickfft_objects PROPERTIES
+    COMPILE_DEFINITIONS "${definitions}")
+endif()

@@ -1,0 +1,5 @@
+add_executable(test_cpu_kernels random_pass.cpp reference_pass.cpp test_cpu_kernels.cpp)
+target_link_libraries(test_cpu_kernels PRIVATE brickfft_objects GTest::gtest_main)
+target_compile_options(test_cpu_kernels PRIVATE -O1)
+add_test(NAME cpu_kernels COMMAND test_cpu_kernels)
+set_tests_properties(cpu_kernels PROPERTIES ENVIRONMENT "${BFFT_TEST_ENVIRONMENT}")

@@ -1,0 +1,132 @@
+#include "pass_case.h"
+
+#include <cmath>
+
+namespace
+{
+
+Value root(int64_t k, int64_t n, bool backward)
+{
+    long double angle = 2 * std::acos(-1.0L) * static_cast<long double>(k % n) / n;
+    return {std::cos(angle), backward ? std::sin(angle) : -std::sin(angle)};
+}
+
+// Row-major, over the whole index space.
+int64_t flatten(const bfft_pass &pass, const Coordinates &at)
+{
+    int64_t index = 0;
+    for (int d = 0; d < pass.ndim; d++)
+        index = index * pass.extent[d] + at[d];
+    return index;
+}
+
+Value modulation_at(const PassCase &given, const bfft_view &view, const Coordinates &at)
+{
+    const bfft_modulation &modulation = view.modulation;
+    const bfft_line &line = given.pass.lines[0];
+    int64_t x = modulation.origin;
+    for (int d = 0; d < given.pass.ndim; d++)
+        x += modulation.weight[d] * at[d];
+    if (modulation.kind == BFFT_MODULATE_TWIDDLE)
+        return root(at[line.dim] * x, modulation.period, bfft_line_is_backward(&line));
+    const std::vector<double> &table = given.buffers[modulation.buffer];
+    return {table.at(2 * x), table.at(2 * x + 1)};
+}
+
+void transform_line(const bfft_line &line, const std::vector<Value> &roots, Value *first,
+                    int64_t step)
+{
+    int64_t n = line.length;
+    std::vector<Value> in(n);
+    for (int64_t j = 0; j < n; j++) {
+        in[j] = first[j * step];
+        if (line.kind == BFFT_LINE_C2R && 2 * j % n == 0)
+            in[j] = in[j].real();
+        else if (line.kind == BFFT_LINE_C2R && 2 * j > n)
+            in[j] = std::conj(in[n - j]);
+    }
+    for (int64_t k = 0; k < n; k++) {
+        long double re = 0, im = 0;
+        for (int64_t j = 0, power = 0; j < n; j++, power += power + k < n ? k : k - n) {
+            re += in[j].real() * roots[power].real() - in[j].imag() * roots[power].imag();
+            im += in[j].real() * roots[power].imag() + in[j].imag() * roots[power].real();
+        }
+        first[k * step] = {re, im};
+    }
+}
+
+void transform(const bfft_pass &pass, const bfft_line &line, std::vector<Value> &field)
+{
+    std::vector<Value> roots(line.length);
+    for (int64_t k = 0; k < line.length; k++)
+        roots[k] = root(k, line.length, bfft_line_is_backward(&line));
+    Coordinates unit{};
+    unit[line.dim] = 1;
+    int64_t step = flatten(pass, unit);
+    for (int64_t first = 0; first < static_cast<int64_t>(field.size()); first++)
+        if (first / step % line.length == 0)
+            transform_line(line, roots, &field[first], step);
+}
+
+} // namespace
+
+void for_each_element(
+    const bfft_pass &pass, bool store,
+    const std::function<void(const bfft_segment &, const Coordinates &, int64_t)> &visit)
+{
+    const bfft_view &view = store ? pass.store : pass.load;
+    int line_dim = pass.lines[store ? pass.line_count - 1 : 0].dim;
+    Coordinates end{};
+    std::copy(pass.extent, pass.extent + pass.ndim, end.begin());
+    for (int k = 0; k < pass.line_count; k++)
+        end[pass.lines[k].dim] =
+            store ? bfft_line_output_count(&pass.lines[k]) : bfft_line_input_count(&pass.lines[k]);
+    for (int s = 0; s < view.segment_count; s++) {
+        const bfft_segment &segment = view.segments[s];
+        Coordinates begin{};
+        begin[line_dim] = segment.begin;
+        end[line_dim] = segment.end;
+        Coordinates at = begin;
+        for (int d = 0; d < pass.ndim;) {
+            int64_t offset = segment.offset;
+            for (d = 0; d < pass.ndim; d++)
+                offset += (at[d] - begin[d]) * segment.stride[d];
+            visit(segment, at, offset);
+            for (d = 0; d < pass.ndim && ++at[d] == end[d]; d++)
+                at[d] = begin[d];
+        }
+    }
+}
+
+std::vector<StoredReal> reference_results(const PassCase &given)
+{
+    const bfft_pass &pass = given.pass;
+    int64_t size = 1;
+    for (int d = 0; d < pass.ndim; d++)
+        size *= pass.extent[d];
+    std::vector<Value> field(size);
+    for_each_element(
+        pass, false, [&](const bfft_segment &s, const Coordinates &at, int64_t offset) {
+            const std::vector<double> &buffer = given.buffers[s.buffer];
+            Value value = pass.load.real ? Value(buffer.at(offset) * s.re_factor)
+                                         : Value(buffer.at(2 * offset) * s.re_factor,
+                                                 buffer.at(2 * offset + 1) * s.im_factor);
+            if (pass.load.modulation.kind != BFFT_MODULATE_NONE)
+                value *= modulation_at(given, pass.load, at);
+            field[flatten(pass, at)] = value;
+        });
+    for (int k = 0; k < pass.line_count; k++)
+        if (pass.lines[k].kind != BFFT_LINE_COPY)
+            transform(pass, pass.lines[k], field);
+    std::vector<StoredReal> results;
+    for_each_element(pass, true, [&](const bfft_segment &s, const Coordinates &at, int64_t offset) {
+        Value value = field[flatten(pass, at)] * static_cast<long double>(pass.scale);
+        if (pass.store.modulation.kind != BFFT_MODULATE_NONE)
+            value *= modulation_at(given, pass.store, at);
+        results.push_back(
+            {s.buffer, offset * (pass.store.real ? 1 : 2), value.real() * s.re_factor});
+        if (!pass.store.real)
+            results.push_back({s.buffer, 2 * offset + 1, value.imag() * s.im_factor});
+    });
+    return results;
+}

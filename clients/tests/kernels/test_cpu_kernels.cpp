@@ -1,0 +1,319 @@
+#include "pass_case.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <mutex>
+
+namespace
+{
+
+// So small that every pass prefetches, streams and uses its threads.
+constexpr bfft_cpu_caches tiny_caches = {64, 256, 256};
+// Many blocks in a tile.
+constexpr bfft_cpu_caches wide_caches = {1 << 18, 1 << 19, 64};
+
+struct Free {
+    void operator()(char *pointer) const
+    {
+        std::free(pointer);
+    }
+};
+using Bytes = std::unique_ptr<char, Free>;
+
+// Exactly as long as asked, so that a sanitizer sees any overrun; filled with NaN.
+Bytes allocate(size_t bytes)
+{
+    void *pointer = nullptr;
+    if (posix_memalign(&pointer, 64, bytes + (bytes == 0)) != 0)
+        throw std::bad_alloc();
+    std::memset(pointer, 0xff, bytes);
+    return Bytes(static_cast<char *>(pointer));
+}
+
+// Does a view's accesses as its callback, and checks the index of each element.
+class SpanChecker
+{
+public:
+    SpanChecker(const bfft_pass &pass, bool store, size_t buffer_reals)
+        : view_(store ? pass.store : pass.load), store_(store),
+          element_bytes_(bfft_element_bytes(pass.precision, view_.real))
+    {
+        if (!view_.callbacks)
+            return;
+        indices_.resize(buffer_reals);
+        visits_left_.resize(buffer_reals);
+        int line_dim = pass.lines[store ? pass.line_count - 1 : 0].dim;
+        for_each_element(pass, store, [&](const bfft_segment &s, Coordinates at, int64_t offset) {
+            at[line_dim] -= s.begin;
+            std::copy(s.index, s.index + BFFT_MAX_DIMS, indices_[offset].begin());
+            for (int d = 0; d < pass.ndim; d++)
+                indices_[offset][view_.axis_of[d]] += at[d] * s.index_step[d];
+            visits_left_[offset] = 1;
+        });
+    }
+
+    void access(const bfft_span &span, char *values)
+    {
+        std::lock_guard<std::mutex> lock(mutex_);
+        Index index{};
+        std::copy(span.index, span.index + BFFT_MAX_DIMS, index.begin());
+        for (int64_t k = 0; k < span.count; k++, index[span.axis]++, values += element_bytes_) {
+            int64_t offset = span.offset + k * span.stride;
+            wrong_indices_ += index != indices_.at(offset);
+            visits_left_.at(offset)--;
+            char *element = static_cast<char *>(span.buffer) + offset * element_bytes_;
+            std::memcpy(store_ ? element : values, store_ ? values : element, element_bytes_);
+        }
+    }
+
+    void check() const
+    {
+        EXPECT_EQ(wrong_indices_, 0);
+        EXPECT_TRUE(visits_left_ == std::vector<int>(visits_left_.size()));
+    }
+
+private:
+    using Index = std::array<int64_t, BFFT_MAX_DIMS>;
+    const bfft_view &view_;
+    bool store_;
+    int64_t element_bytes_;
+    std::mutex mutex_;
+    std::vector<Index> indices_;
+    std::vector<int> visits_left_;
+    int64_t wrong_indices_ = 0;
+};
+
+struct Setting {
+    bfft_isa isa;
+    int threads;
+    bfft_cpu_caches caches;
+    int64_t misalignment; // in reals
+};
+
+void run_on_pointers(const PassCase &given, const Setting &setting, void *const *pointers)
+{
+    const bfft_pass &pass = given.pass;
+    SpanChecker loads(pass, false, given.buffers[pass.load.segments[0].buffer].size());
+    SpanChecker stores(pass, true, given.buffers[pass.store.segments[0].buffer].size());
+    bfft_cpu_callbacks callbacks = {nullptr, &loads, nullptr, &stores};
+    if (pass.load.callbacks)
+        callbacks.load = [](const bfft_span *span, void *values, void *user) {
+            static_cast<SpanChecker *>(user)->access(*span, static_cast<char *>(values));
+        };
+    if (pass.store.callbacks)
+        callbacks.store = [](const bfft_span *span, const void *values, void *user) {
+            static_cast<SpanChecker *>(user)->access(
+                *span, static_cast<char *>(const_cast<void *>(values)));
+        };
+    bfft_cpu_pass *prepared = nullptr;
+    ASSERT_EQ(
+        bfft_cpu_pass_create_for(&prepared, &pass, setting.isa, setting.threads, setting.caches),
+        BFFT_OK);
+    Bytes scratch = allocate(bfft_cpu_pass_scratch_bytes(prepared));
+    bfft_cpu_pass_run(prepared, pointers, &callbacks, scratch.get());
+    bfft_cpu_pass_destroy(prepared);
+    loads.check();
+    stores.check();
+}
+
+template <typename Real> Buffers run_as(const PassCase &given, const Setting &setting)
+{
+    std::vector<Bytes> memory;
+    std::vector<void *> pointers;
+    for (const std::vector<double> &buffer : given.buffers) {
+        memory.push_back(allocate((buffer.size() + setting.misalignment) * sizeof(Real)));
+        Real *reals = reinterpret_cast<Real *>(memory.back().get()) + setting.misalignment;
+        std::copy(buffer.begin(), buffer.end(), reals);
+        pointers.push_back(reals);
+    }
+    run_on_pointers(given, setting, pointers.data());
+    Buffers after;
+    for (size_t b = 0; b < pointers.size(); b++) {
+        const Real *reals = static_cast<Real *>(pointers[b]);
+        after.emplace_back(reals, reals + given.buffers[b].size());
+    }
+    return after;
+}
+
+Buffers run(const PassCase &given, const Setting &setting)
+{
+    return given.pass.precision == BFFT_F64 ? run_as<double>(given, setting)
+                                            : run_as<float>(given, setting);
+}
+
+void check_results(const PassCase &given, const std::vector<StoredReal> &expected, Buffers after)
+{
+    long double error = 0, norm = 0;
+    for (const StoredReal &real : expected) {
+        double &found = after[real.buffer][real.index];
+        error += (found - real.value) * (found - real.value);
+        norm += real.value * real.value;
+        found = given.buffers[real.buffer][real.index];
+    }
+    // A few results may all be small by chance, while their errors follow the size of the inputs.
+    if (expected.size() < 16)
+        norm += given.pass.lines[0].length;
+    long double tolerance = given.pass.precision == BFFT_F64 ? 1e-15L : 5e-7L;
+    EXPECT_LE(std::sqrt(error), tolerance * std::sqrt(norm));
+    EXPECT_TRUE(after == given.buffers) << "memory outside the store's view changed";
+}
+
+class CpuKernels : public testing::TestWithParam<bfft_isa>
+{
+protected:
+    void SetUp() override
+    {
+        if (GetParam() > bfft_cpu_best_isa())
+            GTEST_SKIP() << "skipped: this processor or build lacks the instruction set";
+    }
+
+    int64_t between(int64_t low, int64_t high)
+    {
+        return pick(random, low, high);
+    }
+
+    bfft_line_kind any_transform()
+    {
+        return static_cast<bfft_line_kind>(between(BFFT_LINE_FORWARD, BFFT_LINE_C2R));
+    }
+
+    bfft_line_kind complex_transform()
+    {
+        return between(0, 1) ? BFFT_LINE_FORWARD : BFFT_LINE_BACKWARD;
+    }
+
+    int64_t any_length()
+    {
+        return between(0, 1) ? between(1, 80) : between(1, 6) << between(1, 4);
+    }
+
+    Features any_features()
+    {
+        return {between(0, 1) == 0, between(0, 2) == 0, between(0, 3) == 0, between(0, 4) == 0};
+    }
+
+    // Adds up to `count` other dimensions, with up to `lines` elements in all.
+    Shape shape_around(std::vector<bfft_line> transforms, int64_t count, int64_t lines)
+    {
+        Shape shape;
+        for (count = between(0, count); count > 0; count--) {
+            shape.extent.push_back(between(1, lines));
+            lines /= shape.extent.back();
+        }
+        for (size_t k = 0; k < transforms.size(); k++) {
+            transforms[k].dim = static_cast<int>(between(0, static_cast<int>(shape.extent.size())));
+            shape.extent.insert(shape.extent.begin() + transforms[k].dim, transforms[k].length);
+            transforms[0].dim += k == 1 && transforms[1].dim <= transforms[0].dim;
+        }
+        shape.lines = transforms;
+        return shape;
+    }
+
+    void check(const Shape &shape, Features features)
+    {
+        if (HasFailure())
+            return;
+        PassCase made;
+        make_random_pass(made, random, between(0, 1) ? BFFT_F64 : BFFT_F32, shape, features);
+        SCOPED_TRACE(describe(made.pass));
+        std::vector<StoredReal> expected = reference_results(made);
+        for (bfft_cpu_caches caches : {bfft_cpu_cache_sizes(), tiny_caches, wide_caches}) {
+            Setting setting = {GetParam(), 1, caches, between(0, 1) * between(1, 15)};
+            Buffers alone = run(made, setting);
+            check_results(made, expected, alone);
+            setting.threads = static_cast<int>(between(2, 3));
+            EXPECT_TRUE(run(made, setting) == alone) << "results depend on the thread count";
+        }
+    }
+
+    std::mt19937_64 random{20240};
+};
+
+TEST_P(CpuKernels, EveryShortLength)
+{
+    for (int64_t length = 1; length <= 132; length++)
+        for (bfft_line_kind kind :
+             {BFFT_LINE_FORWARD, BFFT_LINE_BACKWARD, BFFT_LINE_R2C, BFFT_LINE_C2R})
+            check(shape_around({{kind, 0, length}}, 1, 24), {});
+}
+
+TEST_P(CpuKernels, LongLines)
+{
+    for (int64_t length : {169, 256, 289, 360, 512, 961, 1000, 1009, 1024, 1430, 2048})
+        for (int round = 0; round < 4; round++)
+            check(shape_around({{any_transform(), 0, length}}, 1, 4096 / length), any_features());
+}
+
+TEST_P(CpuKernels, RandomLines)
+{
+    for (int round = 0; round < 700; round++)
+        check(shape_around({{any_transform(), 0, any_length()}}, 3, 100), any_features());
+}
+
+TEST_P(CpuKernels, RandomPlanes)
+{
+    for (int round = 0; round < 200; round++) {
+        bfft_line_kind real = any_transform();
+        bfft_line first = {real == BFFT_LINE_R2C ? real : complex_transform(), 0, any_length()};
+        bfft_line second = {real == BFFT_LINE_C2R ? real : complex_transform(), 0, any_length()};
+        check(shape_around({first, second}, 2, 8192 / (first.length * second.length + 512) + 1),
+              any_features());
+    }
+}
+
+TEST_P(CpuKernels, RandomCopies)
+{
+    for (int round = 0; round < 300; round++) {
+        int64_t length = round % 10 ? any_length() : between(1000, 9000);
+        check(shape_around({{BFFT_LINE_COPY, 0, length}}, 3, round % 10 ? 150 : 3), any_features());
+    }
+}
+
+TEST_P(CpuKernels, NanStaysInItsLine)
+{
+    for (int round = 0; round < 100; round++) {
+        bfft_line line = {any_transform(), 0, any_length()};
+        PassCase made;
+        make_random_pass(made, random, round % 2 ? BFFT_F64 : BFFT_F32,
+                         {{line.length, between(2, 40)}, {line}}, {});
+        SCOPED_TRACE(describe(made.pass));
+        int64_t poisoned = between(0, made.pass.extent[1] - 1);
+        const bfft_segment &from = made.pass.load.segments[0];
+        int64_t element = from.offset + poisoned * from.stride[1];
+        made.buffers[from.buffer][element * (made.pass.load.real ? 1 : 2)] = NAN;
+        Buffers after = run(made, {GetParam(), 1, bfft_cpu_cache_sizes(), 0});
+        int64_t wrong = 0;
+        for_each_element(made.pass, true,
+                         [&](const bfft_segment &s, Coordinates at, int64_t offset) {
+                             int64_t parts = made.pass.store.real ? 1 : 2;
+                             const double *value = &after[s.buffer][offset * parts];
+                             wrong += std::isnan(value[0] + value[parts - 1]) && at[1] != poisoned;
+                             wrong += !std::isnan(value[0]) && at[1] == poisoned && at[0] == 0;
+                         });
+        ASSERT_EQ(wrong, 0);
+    }
+}
+
+TEST_P(CpuKernels, LimitsKeepTheirPromises)
+{
+    for (bfft_precision precision : {BFFT_F32, BFFT_F64}) {
+        bfft_pass_limits limits = bfft_cpu_limits(GetParam(), precision, 2);
+        EXPECT_GE(limits.max_length, limits.max_strided_length);
+        EXPECT_GE(limits.max_strided_length, 64);
+        EXPECT_GE(limits.max_rough_length, 64);
+    }
+}
+
+std::string isa_name(const testing::TestParamInfo<bfft_isa> &info)
+{
+    return std::array{"baseline", "avx2", "avx512"}[info.param];
+}
+
+INSTANTIATE_TEST_SUITE_P(Isa, CpuKernels,
+                         testing::Values(BFFT_ISA_BASELINE, BFFT_ISA_AVX2, BFFT_ISA_AVX512),
+                         isa_name);
+
+} // namespace

@@ -1,0 +1,162 @@
+#include "kernels/cpu/fft.h"
+
+#include "base/arithmetic.h"
+#include "base/status.h"
+#include "kernels/roots.h"
+
+#define MAX_COMPOSITE_RADIX 16
+
+typedef struct factoring {
+    int count;
+    int radices[BFFT_CPU_MAX_STAGES];
+    int64_t cost;
+} factoring;
+
+/* Roughly the time that a stage takes for each point. */
+static int64_t stage_cost(int radix)
+{
+    static const int costs[MAX_COMPOSITE_RADIX + 1] = {0,  0,  60,  66,  64,  80,  78,  96, 82,
+                                                       98, 98, 130, 104, 150, 122, 124, 120};
+    return radix <= MAX_COMPOSITE_RADIX ? costs[radix] : 12 * radix;
+}
+
+static bool is_radix(int radix)
+{
+    return radix <= MAX_COMPOSITE_RADIX || (radix % 2 && radix % 3 && radix % 5);
+}
+
+/* Tries radices in falling order, so the largest comes first, where it needs no twiddles. */
+static void search(int64_t rest, int largest, factoring *current, factoring *best)
+{
+    if (rest == 1) {
+        *best = *current;
+        return;
+    }
+    for (int radix = (int)bfft_min(largest, rest); radix >= 2; radix--) {
+        if (rest % radix || !is_radix(radix) || current->cost + stage_cost(radix) >= best->cost)
+            continue;
+        current->radices[current->count++] = radix;
+        current->cost += stage_cost(radix);
+        search(rest / radix, radix, current, best);
+        current->cost -= stage_cost(radix);
+        current->count--;
+    }
+}
+
+static factoring factor(int64_t length)
+{
+    factoring current = {0}, best = {.cost = INT64_MAX};
+    search(length, BFFT_MAX_PRIME_RADIX, &current, &best);
+    return best;
+}
+
+int64_t bfft_cpu_fft_fast_length(int64_t minimum)
+{
+    int64_t best = 0, best_cost = INT64_MAX;
+    for (int64_t odd = 1; odd < 256 && odd < 2 * minimum; odd += 2) {
+        if (bfft_length_is_rough(odd))
+            continue;
+        int64_t length = odd;
+        while (length < minimum)
+            length *= 2;
+        int64_t cost = length * (factor(length).cost + stage_cost(2));
+        if (cost < best_cost)
+            best = length, best_cost = cost;
+    }
+    return best;
+}
+
+static bfft_status make_twiddles(bfft_cpu_stage *stage, const bfft_cpu_context *context)
+{
+    int64_t count = stage->span * (stage->radix - 1);
+    void *table = bfft_pool_alloc(context->pool, count,
+                                  (size_t)bfft_element_bytes(context->precision, false));
+    if (!table)
+        return BFFT_OUT_OF_MEMORY();
+    for (int64_t j = 0, index = 0; j < stage->span; j++) {
+        for (int q = 1; q < stage->radix; q++) {
+            bfft_root root = bfft_root_of_unity(j * q, stage->span * stage->radix);
+            root = (bfft_root){root.re * stage->scale, root.im * stage->scale};
+            bfft_root_store(table, context->precision, index++, root);
+        }
+    }
+    stage->twiddles = table;
+    return BFFT_OK;
+}
+
+/* Results are in the order of their digits, and inputs in the reverse order. */
+static void assign_slots(bfft_cpu_fft *fft)
+{
+    int64_t inputs = 1;
+    for (int s = 0; s < fft->stage_count; s++) {
+        const bfft_cpu_stage *stage = &fft->stages[s];
+        for (int64_t p = stage->span; p < stage->span * stage->radix; p++)
+            fft->slots[p] = (int32_t)(fft->slots[p - stage->span] + stage->leg);
+        stage = &fft->stages[fft->stage_count - 1 - s];
+        for (int64_t p = inputs; p < inputs * stage->radix; p++)
+            fft->forward_slots[p] = (int32_t)(fft->forward_slots[p - inputs] + stage->leg);
+        inputs *= stage->radix;
+    }
+    for (int64_t p = 1; p < fft->length; p++)
+        fft->backward_slots[p] = fft->forward_slots[fft->length - p];
+}
+
+bfft_status bfft_cpu_fft_init(bfft_cpu_fft *fft, const bfft_cpu_context *context, int64_t length,
+                              double scale)
+{
+    int64_t point_bytes = 2 * context->kernels->vector_bytes;
+    if (length > INT32_MAX / 4 / point_bytes)
+        return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a line of %lld points is too long for one pass",
+                         (long long)length);
+    factoring factors = factor(length);
+    *fft = (bfft_cpu_fft){.kernels = context->kernels,
+                          .length = length,
+                          .stage_count = factors.count,
+                          .unapplied_scale = factors.count > 1 ? 1 : scale};
+    BFFT_POOL_NEW(context->pool, fft->stages, factors.count);
+    BFFT_POOL_NEW(context->pool, fft->slots, length + 1);
+    BFFT_POOL_NEW(context->pool, fft->forward_slots, length);
+    BFFT_POOL_NEW(context->pool, fft->backward_slots, length);
+    int64_t span = 1, leg = point_bytes;
+    for (int s = 0; s < factors.count; s++) {
+        fft->stages[s] = (bfft_cpu_stage){.radix = factors.radices[s],
+                                          .length = length,
+                                          .span = span,
+                                          .leg = leg,
+                                          .slots = fft->slots,
+                                          .input_slots = fft->forward_slots,
+                                          .scale = s == factors.count - 1 ? scale : 1};
+        if (s > 0)
+            BFFT_TRY(make_twiddles(&fft->stages[s], context));
+        span *= factors.radices[s];
+        leg *= factors.radices[s];
+        /* Padding keeps the legs of a butterfly in different cache sets. */
+        if (leg % (8 * BFFT_CACHE_LINE) == 0)
+            leg += bfft_max(point_bytes, BFFT_CACHE_LINE);
+    }
+    assign_slots(fft);
+    fft->slots[length] = (int32_t)leg;
+    fft->bytes = bfft_round_up(leg + point_bytes, BFFT_CACHE_LINE);
+    return BFFT_OK;
+}
+
+void bfft_cpu_fft_run(const bfft_cpu_fft *fft, const bfft_cpu_blocks *blocks,
+                      const bfft_cpu_rows *from, const bfft_cpu_rows *to, bool streamed,
+                      bfft_cpu_prefetch *prefetch)
+{
+    int begin = from ? 1 : 0, end = to ? fft->stage_count - 1 : fft->stage_count;
+    if (from)
+        bfft_cpu_fft_radix(fft, 0)->first_from_rows(fft->stages, blocks, from, prefetch);
+    for (int64_t b = 0; b < blocks->count; b++) {
+        bfft_cpu_blocks one = {blocks->work + b * blocks->pitch, 0, 1};
+        for (int s = begin; s < end; s++) {
+            const bfft_cpu_radix *radix = bfft_cpu_fft_radix(fft, s);
+            (s == 0 ? radix->first : radix->later)(&fft->stages[s], &one, NULL, prefetch);
+        }
+    }
+    if (to) {
+        const bfft_cpu_radix *radix = bfft_cpu_fft_radix(fft, end);
+        (streamed ? radix->last_streamed : radix->last_to_rows)(&fft->stages[end], blocks, to,
+                                                                prefetch);
+    }
+}

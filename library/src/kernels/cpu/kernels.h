@@ -1,0 +1,107 @@
+/* The inner loops, as a table for each instruction set and precision. simd/ fills the tables.
+ *
+ * A "block" is as many lines as a vector has lanes. In work memory, each of its positions is a
+ * vector of real parts and then one of imaginary parts, at a byte offset called its "slot". */
+#ifndef BFFT_KERNELS_CPU_KERNELS_H
+#define BFFT_KERNELS_CPU_KERNELS_H
+
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/twiddles.h"
+
+#include <stddef.h>
+
+#define BFFT_CPU_MAX_LANES 16
+#define BFFT_CACHE_LINE INT64_C(64)
+
+/* Cache lines that the next tile needs. Butterfly loops ask for them, a few at a time. */
+typedef struct bfft_cpu_prefetch {
+    const char **next, **end;
+    int64_t rate; /* lines for every 16 points that a stage handles */
+} bfft_cpu_prefetch;
+
+/* Blocks that lie one after another in work memory. */
+typedef struct bfft_cpu_blocks {
+    char *work;
+    int64_t pitch;
+    int64_t count;
+} bfft_cpu_blocks;
+
+/* Neighbouring lines in memory: position p of all of them starts at base + offsets[p]. */
+typedef struct bfft_cpu_rows {
+    char *base;
+    const ptrdiff_t *offsets;
+} bfft_cpu_rows;
+
+/* One step of decimation in time: joins `radix` transforms of `span` points each, in place. */
+typedef struct bfft_cpu_stage {
+    int radix;
+    int64_t length, span;
+    int64_t leg;                /* bytes between the inputs of a butterfly */
+    const int32_t *slots;       /* of the results, in natural order */
+    const int32_t *input_slots; /* of the inputs of the first stage */
+    const void *twiddles;       /* radix - 1 for each position in the span, times `scale` */
+    double scale;
+} bfft_cpu_stage;
+
+typedef void (*bfft_cpu_stage_fn)(const bfft_cpu_stage *stage, const bfft_cpu_blocks *blocks,
+                                  const bfft_cpu_rows *rows, bfft_cpu_prefetch *prefetch);
+
+/* Those that use rows are NULL for the large primes. */
+typedef struct bfft_cpu_radix {
+    bfft_cpu_stage_fn first, first_from_rows;
+    bfft_cpu_stage_fn later, last_to_rows, last_streamed;
+} bfft_cpu_radix;
+
+/* `count` positions, `step` bytes apart in memory, to or from their slots. */
+typedef struct bfft_cpu_move {
+    bfft_cpu_blocks blocks;
+    const int32_t *slots;
+    int64_t count, step;
+    char *lines[BFFT_CPU_MAX_LANES];
+} bfft_cpu_move;
+
+typedef enum bfft_cpu_access {
+    BFFT_ACCESS_ROWS,      /* lines are neighbours, from lines[0] on; any number of blocks */
+    BFFT_ACCESS_COLUMNS,   /* positions are neighbours; one block */
+    BFFT_ACCESS_SCATTERED, /* neither; one block */
+    BFFT_ACCESS_COUNT
+} bfft_cpu_access;
+
+typedef void (*bfft_cpu_move_fn)(const bfft_cpu_move *move);
+
+/* The positions of one block. */
+typedef struct bfft_cpu_values {
+    char *work;
+    const int32_t *slots;
+} bfft_cpu_values;
+
+typedef struct bfft_cpu_kernels {
+    int64_t lanes;
+    int64_t vector_bytes;
+    bfft_cpu_radix radices[BFFT_MAX_PRIME_RADIX + 1];
+    bfft_cpu_move_fn load[2][BFFT_ACCESS_COUNT]; /* complex, then real */
+    bfft_cpu_move_fn store[2][BFFT_ACCESS_COUNT];
+    /* A copy whose whole cache lines bypass the cache, and the fence that must follow streaming. */
+    void (*stream)(char *to, const char *from, int64_t bytes);
+    void (*fence)(void);
+
+    /* Multiplies the vector at each slot by a number. */
+    void (*scale)(bfft_cpu_values values, int64_t count, double factor);
+    /* to[p] = from[p] * table[p], the table holding complex scalars. */
+    void (*multiply_by_table)(bfft_cpu_values to, bfft_cpu_values from, int64_t count,
+                              const void *table);
+    void (*multiply)(bfft_cpu_values values, bfft_cpu_values by, int64_t count);
+    /* Multiplies position p of line l by twiddle p * x[l]. */
+    void (*twiddle)(bfft_cpu_values values, int64_t count, const bfft_cpu_twiddles *twiddles,
+                    const int64_t *x);
+    /* Between the transform of 2 * half reals, taken in pairs, and positions 0 to half of their
+     * spectrum. `roots` holds exp(-pi i k / half) for k up to half / 2; halved, to untangle. */
+    void (*untangle)(bfft_cpu_values values, int64_t half, const void *roots);
+    void (*tangle)(bfft_cpu_values to, bfft_cpu_values from, int64_t half, const void *roots);
+    /* Makes a whole spectrum of odd length from its first half. */
+    void (*mirror)(bfft_cpu_values values, int64_t length);
+} bfft_cpu_kernels;
+
+const bfft_cpu_kernels *bfft_cpu_kernels_for(bfft_isa isa, bfft_precision precision);
+
+#endif

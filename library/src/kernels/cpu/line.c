@@ -1,0 +1,138 @@
+#include "kernels/cpu/line.h"
+
+#include "base/status.h"
+#include "kernels/roots.h"
+
+#include <string.h>
+
+static void *new_table(const bfft_cpu_context *context, int64_t count)
+{
+    return bfft_pool_alloc(context->pool, count,
+                           (size_t)bfft_element_bytes(context->precision, false));
+}
+
+static bfft_status prepare_bluestein(bfft_cpu_line *line, const bfft_cpu_context *context,
+                                     bool backward, double scale)
+{
+    int64_t n = line->length, padded = bfft_cpu_fft_fast_length(2 * n - 1);
+    BFFT_TRY(bfft_cpu_fft_init(&line->fft, context, padded, 1));
+    line->fft.unapplied_scale = scale;
+    line->chirp = new_table(context, n);
+    line->chirp_spectrum = new_table(context, padded);
+    if (!line->chirp || !line->chirp_spectrum)
+        return BFFT_OUT_OF_MEMORY();
+    int32_t *slots = NULL;
+    BFFT_POOL_NEW(context->pool, slots, n);
+    for (int64_t k = 0; k < n; k++) {
+        bfft_root_store(line->chirp, context->precision, k, bfft_root_chirp(k, n));
+        slots[k] = line->fft.forward_slots[backward ? (n - k) % n : k];
+    }
+    line->complex_slots = slots;
+    return bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision, n, padded);
+}
+
+static bfft_status prepare_pairs(bfft_cpu_line *line, const bfft_cpu_context *context)
+{
+    int64_t half = line->length;
+    bool forward = line->kind == BFFT_LINE_R2C;
+    line->roots = new_table(context, half / 2 + 1);
+    if (!line->roots)
+        return BFFT_OUT_OF_MEMORY();
+    for (int64_t k = 0; 2 * k <= half; k++) {
+        bfft_root root = bfft_root_of_unity(k, 2 * half);
+        bfft_root_store(line->roots, context->precision, k,
+                        forward ? (bfft_root){root.re / 2, root.im / 2} : root);
+    }
+    const int32_t *pair_slots = forward ? line->complex_slots : line->fft.slots;
+    int32_t *real_slots = NULL;
+    BFFT_POOL_NEW(context->pool, real_slots, 2 * half);
+    for (int64_t p = 0; p < 2 * half; p++)
+        real_slots[p] = (int32_t)(pair_slots[p / 2] + p % 2 * context->kernels->vector_bytes);
+    line->input_slots = forward ? real_slots : line->fft.slots;
+    line->output_slots = forward ? line->fft.slots : real_slots;
+    line->input_is_spare = !forward;
+    return BFFT_OK;
+}
+
+bfft_status bfft_cpu_line_init(bfft_cpu_line *line, const bfft_cpu_context *context,
+                               const bfft_line *description, double scale)
+{
+    bool real = description->kind == BFFT_LINE_R2C || description->kind == BFFT_LINE_C2R;
+    bool backward = bfft_line_is_backward(description);
+    *line =
+        (bfft_cpu_line){.kind = description->kind, .paired = real && description->length % 2 == 0};
+    line->length = line->paired ? description->length / 2 : description->length;
+    if (bfft_length_is_rough(line->length)) {
+        BFFT_TRY(prepare_bluestein(line, context, backward, scale));
+    } else {
+        BFFT_TRY(bfft_cpu_fft_init(&line->fft, context, line->length, scale));
+        line->complex_slots = backward ? line->fft.backward_slots : line->fft.forward_slots;
+    }
+    line->input_slots = line->complex_slots;
+    line->output_slots = line->fft.slots;
+    line->block_bytes = line->fft.bytes;
+    line->stage_points = line->fft.length * line->fft.stage_count * (line->chirp ? 2 : 1);
+    return line->paired ? prepare_pairs(line, context) : BFFT_OK;
+}
+
+static void run_bluestein(const bfft_cpu_line *line, char *work, char *spare,
+                          bfft_cpu_prefetch *prefetch)
+{
+    const bfft_cpu_fft *fft = &line->fft;
+    const bfft_cpu_kernels *kernels = fft->kernels;
+    bfft_cpu_values results = {work, fft->slots};
+    memset(spare, 0, (size_t)fft->bytes);
+    kernels->multiply_by_table((bfft_cpu_values){spare, fft->forward_slots},
+                               (bfft_cpu_values){work, fft->forward_slots}, line->length,
+                               line->chirp);
+    bfft_cpu_fft_run(fft, &(bfft_cpu_blocks){spare, 0, 1}, NULL, NULL, false, prefetch);
+    kernels->multiply_by_table((bfft_cpu_values){work, fft->backward_slots},
+                               (bfft_cpu_values){spare, fft->slots}, fft->length,
+                               line->chirp_spectrum);
+    bfft_cpu_fft_run(fft, &(bfft_cpu_blocks){work, 0, 1}, NULL, NULL, false, prefetch);
+    kernels->multiply_by_table(results, results, line->length, line->chirp);
+}
+
+static void apply_scale(const bfft_cpu_line *line, char *work)
+{
+    const bfft_cpu_fft *fft = &line->fft;
+    for (int part = 0; part < 2 && fft->unapplied_scale != 1; part++)
+        fft->kernels->scale((bfft_cpu_values){work + part * fft->kernels->vector_bytes, fft->slots},
+                            line->length, fft->unapplied_scale);
+}
+
+static void run_block(const bfft_cpu_line *line, char *work, char *spare,
+                      bfft_cpu_prefetch *prefetch)
+{
+    const bfft_cpu_fft *fft = &line->fft;
+    bfft_cpu_values inputs = {work, line->complex_slots};
+    if (line->kind == BFFT_LINE_C2R && line->paired)
+        fft->kernels->tangle(inputs, (bfft_cpu_values){spare, line->input_slots}, line->length,
+                             line->roots);
+    else if (line->kind == BFFT_LINE_C2R)
+        fft->kernels->mirror(inputs, line->length);
+
+    if (line->chirp)
+        run_bluestein(line, work, spare, prefetch);
+    else
+        bfft_cpu_fft_run(fft, &(bfft_cpu_blocks){work, 0, 1}, NULL, NULL, false, prefetch);
+    apply_scale(line, work);
+
+    if (line->kind == BFFT_LINE_R2C && line->paired)
+        fft->kernels->untangle((bfft_cpu_values){work, fft->slots}, line->length, line->roots);
+}
+
+void bfft_cpu_line_run(const bfft_cpu_line *line, const bfft_cpu_blocks *blocks, char *spare,
+                       const bfft_cpu_rows *from, const bfft_cpu_rows *to, bool streamed,
+                       bfft_cpu_prefetch *prefetch)
+{
+    if (from || to)
+        bfft_cpu_fft_run(&line->fft, blocks, from, to, streamed, prefetch);
+    for (int64_t b = 0; b < blocks->count; b++) {
+        char *work = blocks->work + b * blocks->pitch;
+        if (from || to)
+            apply_scale(line, work);
+        else
+            run_block(line, work, spare + (line->input_is_spare ? b * blocks->pitch : 0), prefetch);
+    }
+}

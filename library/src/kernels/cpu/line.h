@@ -1,0 +1,38 @@
+/* Any kind of line, of any length, on blocks in work memory. */
+#ifndef BFFT_KERNELS_CPU_LINE_H
+#define BFFT_KERNELS_CPU_LINE_H
+
+#include "kernels/cpu/fft.h"
+
+typedef struct bfft_cpu_line {
+    bfft_line_kind kind;
+    bool paired;    /* an even real line, whose reals are taken in pairs as complex numbers */
+    int64_t length; /* of the complex transform */
+    bfft_cpu_fft fft;
+    const int32_t *complex_slots; /* of the inputs of the complex transform */
+    void *chirp, *chirp_spectrum; /* Bluestein's tables, for a rough length */
+    void *roots;                  /* for a paired line */
+
+    /* Where to put each input and find each result; a vector for a real, else a point. */
+    const int32_t *input_slots, *output_slots;
+    bool input_is_spare; /* inputs go to the spare blocks */
+    int64_t block_bytes;
+    int64_t stage_points; /* of one block, summed over the stages */
+} bfft_cpu_line;
+
+bfft_status bfft_cpu_line_init(bfft_cpu_line *line, const bfft_cpu_context *context,
+                               const bfft_line *description, double scale);
+
+/* Whether the line is no more than its `fft`, which can then use rows. */
+static inline bool bfft_cpu_line_is_plain(const bfft_cpu_line *line)
+{
+    return (line->kind == BFFT_LINE_FORWARD || line->kind == BFFT_LINE_BACKWARD) && !line->chirp &&
+           line->fft.stage_count > 0;
+}
+
+/* `spare` has as much room as the blocks. The rest is as for bfft_cpu_fft_run. */
+void bfft_cpu_line_run(const bfft_cpu_line *line, const bfft_cpu_blocks *blocks, char *spare,
+                       const bfft_cpu_rows *from, const bfft_cpu_rows *to, bool streamed,
+                       bfft_cpu_prefetch *prefetch);
+
+#endif

@@ -1,0 +1,20 @@
+/* What the kernels need to know of the processor. */
+#ifndef BFFT_KERNELS_CPU_MACHINE_H
+#define BFFT_KERNELS_CPU_MACHINE_H
+
+#include "kernels/cpu/cpu.h"
+
+/* In bytes, for one core. */
+typedef struct bfft_cpu_caches {
+    int64_t level1, level2;
+    int64_t outer; /* its share of the last level, and at least level2 */
+} bfft_cpu_caches;
+
+bfft_cpu_caches bfft_cpu_cache_sizes(void);
+
+/* bfft_cpu_pass_create for other caches than this processor's. With tiny ones, small passes take
+ * the paths of large ones. */
+bfft_status bfft_cpu_pass_create_for(bfft_cpu_pass **prepared, const bfft_pass *pass, bfft_isa isa,
+                                     int threads, bfft_cpu_caches caches);
+
+#endif

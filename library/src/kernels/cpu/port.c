@@ -1,0 +1,311 @@
+#include "kernels/cpu/port.h"
+
+#include "base/arithmetic.h"
+
+#include <string.h>
+
+/* Callbacks, and streaming that the butterflies cannot do, go through a dense "staging" array. */
+typedef enum staging { NOT_STAGED, STAGED_ROWS, STAGED_COLUMNS } staging;
+
+/* Positions [begin, end) of a tile in some memory. Strides count elements. */
+typedef struct region {
+    int64_t begin, end;
+    char *origin;
+    const int64_t *strides; /* NULL in the staging array, where `origin` is the tile's */
+    int64_t step, line_step;
+    bool real;
+    int64_t element_bytes;
+} region;
+
+static staging staging_of(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile)
+{
+    const bfft_cpu_port *port = transfer->port;
+    if (transfer->callback)
+        return port->spans_are_rows && !tile->loose ? STAGED_ROWS : STAGED_COLUMNS;
+    if (transfer->stream && port->columns)
+        return STAGED_COLUMNS;
+    return NOT_STAGED;
+}
+
+static region staged_region(const bfft_cpu_transfer *transfer, staging layout,
+                            const bfft_segment *segment)
+{
+    const bfft_cpu_sweep *sweep = transfer->sweep;
+    const bfft_cpu_port *port = transfer->port;
+    int64_t bytes = port->side.element_bytes;
+    int64_t step = layout == STAGED_ROWS ? sweep->tile_blocks * sweep->kernels->lanes : 1;
+    return (region){.begin = segment->begin,
+                    .end = segment->end,
+                    .origin = transfer->scratch + sweep->staging_at + segment->begin * step * bytes,
+                    .step = step,
+                    .line_step = layout == STAGED_ROWS ? 1 : port->count + BFFT_CACHE_LINE / bytes,
+                    .real = port->side.view->real,
+                    .element_bytes = bytes};
+}
+
+static region find_region(const bfft_cpu_transfer *transfer, staging layout,
+                          const bfft_segment *segment)
+{
+    if (layout != NOT_STAGED)
+        return staged_region(transfer, layout, segment);
+    const bfft_cpu_side *side = &transfer->port->side;
+    char *buffer = transfer->memory->buffers[segment->buffer];
+    return (region){.begin = segment->begin,
+                    .end = segment->end,
+                    .origin = buffer + segment->offset * side->element_bytes,
+                    .strides = segment->stride,
+                    .step = segment->stride[side->line_dim],
+                    .line_step = segment->stride[transfer->sweep->lane_dim],
+                    .real = side->view->real,
+                    .element_bytes = side->element_bytes};
+}
+
+/* The dot product of `weights` with the coordinates of each line of a block. Unused lanes repeat
+ * the last line, so they load the same values and store them to the same place. */
+static void weigh_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, int64_t block,
+                        const int64_t *weights, int64_t *sums)
+{
+    int ndim = transfer->port->side.ndim;
+    int64_t lanes = transfer->sweep->kernels->lanes, step = weights[transfer->sweep->lane_dim];
+    sums[0] = bfft_cpu_dot(weights, tile->at[0], ndim) + block * lanes * step;
+    for (int64_t l = 1; l < lanes; l++) {
+        if (!tile->loose)
+            sums[l] = sums[l - 1] + step;
+        else
+            sums[l] = l < tile->lines ? bfft_cpu_dot(weights, tile->at[l], ndim) : sums[l - 1];
+    }
+}
+
+static void find_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, int64_t block,
+                       const region *where, char **lines)
+{
+    int64_t lanes = transfer->sweep->kernels->lanes, offsets[BFFT_CPU_MAX_LANES];
+    if (where->strides)
+        weigh_lines(transfer, tile, block, where->strides, offsets);
+    for (int64_t l = 0; l < lanes; l++) {
+        int64_t offset = where->strides
+                             ? offsets[l]
+                             : bfft_min(block * lanes + l, tile->lines - 1) * where->line_step;
+        lines[l] = where->origin + offset * where->element_bytes;
+    }
+}
+
+static char *first_line(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                        const region *where)
+{
+    if (!where->strides)
+        return where->origin;
+    int64_t offset = bfft_cpu_dot(where->strides, tile->at[0], transfer->port->side.ndim);
+    return where->origin + offset * where->element_bytes;
+}
+
+/* Moves the blocks from `first` on, in one direction. */
+static void move_region(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                        const region *where, int64_t first, bfft_cpu_blocks blocks, bool store)
+{
+    const bfft_cpu_kernels *kernels = transfer->sweep->kernels;
+    const bfft_cpu_move_fn *moves = (store ? kernels->store : kernels->load)[where->real];
+    bfft_cpu_move move;
+    move.blocks = blocks;
+    move.slots = transfer->port->slots + where->begin;
+    move.count = where->end - where->begin;
+    move.step = where->step * where->element_bytes;
+    if (where->line_step == 1 && !tile->loose) {
+        move.lines[0] =
+            first_line(transfer, tile, where) + first * kernels->lanes * where->element_bytes;
+        moves[BFFT_ACCESS_ROWS](&move);
+        return;
+    }
+    for (int64_t b = 0; b < blocks.count; b++, move.blocks.work += blocks.pitch) {
+        find_lines(transfer, tile, first + b, where, move.lines);
+        moves[where->step == 1 ? BFFT_ACCESS_COLUMNS : BFFT_ACCESS_SCATTERED](&move);
+    }
+}
+
+static void stream_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                         const bfft_segment *segment, const region *staged)
+{
+    const bfft_cpu_kernels *kernels = transfer->sweep->kernels;
+    region target = find_region(transfer, NOT_STAGED, segment);
+    int64_t bytes = staged->element_bytes;
+    for (int64_t b = 0, line = 0; b < tile->blocks; b++) {
+        char *lines[BFFT_CPU_MAX_LANES];
+        find_lines(transfer, tile, b, &target, lines);
+        for (int64_t l = 0; l < kernels->lanes && line < tile->lines; l++, line++)
+            kernels->stream(lines[l], staged->origin + line * staged->line_step * bytes,
+                            (segment->end - segment->begin) * bytes);
+    }
+}
+
+static void call_back(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, staging layout,
+                      const bfft_segment *segment, const region *staged)
+{
+    const bfft_cpu_side *side = &transfer->port->side;
+    int lane_dim = transfer->sweep->lane_dim;
+    bool rows = layout == STAGED_ROWS;
+    int64_t positions = segment->end - segment->begin;
+    int64_t pitch = (rows ? staged->step : staged->line_step) * staged->element_bytes;
+    bfft_cpu_coordinates at;
+    memcpy(at, tile->at[0], sizeof at);
+    for (int64_t k = 0; k < (rows ? positions : tile->lines); k++) {
+        bfft_cpu_call_back(side, transfer->memory, segment, tile->loose ? tile->at[k] : at,
+                           rows ? lane_dim : side->line_dim, rows ? tile->lines : positions,
+                           staged->origin + k * pitch);
+        at[rows ? side->line_dim : lane_dim]++;
+    }
+}
+
+static void apply_factors(const bfft_cpu_transfer *transfer, char *work)
+{
+    const bfft_cpu_kernels *kernels = transfer->sweep->kernels;
+    const bfft_view *view = transfer->port->side.view;
+    for (int s = 0; s < view->segment_count; s++) {
+        const bfft_segment *segment = &view->segments[s];
+        const int32_t *slots = transfer->port->slots + segment->begin;
+        int64_t count = segment->end - segment->begin;
+        if (segment->re_factor != 1)
+            kernels->scale((bfft_cpu_values){work, slots}, count, segment->re_factor);
+        if (segment->im_factor != 1 && !view->real)
+            kernels->scale((bfft_cpu_values){work + kernels->vector_bytes, slots}, count,
+                           segment->im_factor);
+    }
+}
+
+/* The table is loaded as the data is, into `room`. */
+static void multiply_by_table(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                              int64_t block, char *work, char *room)
+{
+    const bfft_cpu_kernels *kernels = transfer->sweep->kernels;
+    const bfft_cpu_side *side = &transfer->port->side;
+    const bfft_modulation *modulation = &side->view->modulation;
+    char *buffer = transfer->memory->buffers[modulation->buffer];
+    int64_t bytes = side->element_bytes * (side->view->real ? 2 : 1);
+    int64_t step = modulation->weight[side->line_dim];
+    for (int s = 0; s < side->view->segment_count; s++) {
+        const bfft_segment *segment = &side->view->segments[s];
+        const int32_t *slots = transfer->port->slots + segment->begin;
+        region table = {.begin = segment->begin,
+                        .end = segment->end,
+                        .origin = buffer + (modulation->origin + segment->begin * step) * bytes,
+                        .strides = modulation->weight,
+                        .step = step,
+                        .line_step = modulation->weight[transfer->sweep->lane_dim],
+                        .element_bytes = bytes};
+        move_region(transfer, tile, &table, block, (bfft_cpu_blocks){room, 0, 1}, false);
+        kernels->multiply((bfft_cpu_values){work, slots}, (bfft_cpu_values){room, slots},
+                          segment->end - segment->begin);
+    }
+}
+
+static void modulate(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, int64_t block,
+                     char *work, char *room)
+{
+    const bfft_cpu_kernels *kernels = transfer->sweep->kernels;
+    const bfft_cpu_port *port = transfer->port;
+    const bfft_modulation *modulation = &port->side.view->modulation;
+    if (modulation->kind == BFFT_MODULATE_TABLE) {
+        multiply_by_table(transfer, tile, block, work, room);
+    } else if (modulation->kind == BFFT_MODULATE_TWIDDLE) {
+        int64_t x[BFFT_CPU_MAX_LANES];
+        weigh_lines(transfer, tile, block, modulation->weight, x);
+        for (int64_t l = 0; l < kernels->lanes; l++)
+            x[l] += modulation->origin;
+        kernels->twiddle((bfft_cpu_values){work, port->slots}, port->count, &port->twiddles, x);
+    }
+}
+
+bool bfft_cpu_find_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, bfft_cpu_rows *rows)
+{
+    const bfft_cpu_port *port = transfer->port;
+    const bfft_view *view = port->side.view;
+    staging layout = staging_of(transfer, tile);
+    if (!port->row_order || tile->loose || layout == STAGED_COLUMNS ||
+        (layout == NOT_STAGED && !port->rows))
+        return false;
+    ptrdiff_t *offsets =
+        (ptrdiff_t *)(transfer->scratch + transfer->sweep->offsets_at[port->side.store]);
+    region first = find_region(transfer, layout, view->segments);
+    *rows = (bfft_cpu_rows){first_line(transfer, tile, &first), offsets};
+    for (int s = 0; s < view->segment_count && !transfer->offsets_valid; s++) {
+        region part = find_region(transfer, layout, &view->segments[s]);
+        ptrdiff_t offset =
+            (ptrdiff_t)((uintptr_t)first_line(transfer, tile, &part) - (uintptr_t)rows->base);
+        for (int64_t p = part.begin; p < part.end; p++, offset += part.step * part.element_bytes)
+            offsets[port->row_order[p]] = offset;
+    }
+    transfer->offsets_valid = true;
+    return true;
+}
+
+void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, bool by_stage)
+{
+    const bfft_cpu_sweep *sweep = transfer->sweep;
+    const bfft_cpu_port *port = transfer->port;
+    const bfft_view *view = port->side.view;
+    if (by_stage && !transfer->callback)
+        return;
+    staging layout = staging_of(transfer, tile);
+    char *spare = transfer->scratch + sweep->spare_at;
+    bfft_cpu_blocks blocks = {sweep->line.input_is_spare ? spare : transfer->scratch,
+                              sweep->line.block_bytes, tile->blocks};
+    if (port->gaps)
+        memset(blocks.work, 0, (size_t)(blocks.count * blocks.pitch));
+    for (int s = 0; s < view->segment_count; s++) {
+        region where = find_region(transfer, layout, &view->segments[s]);
+        if (transfer->callback)
+            call_back(transfer, tile, layout, &view->segments[s], &where);
+        if (!by_stage)
+            move_region(transfer, tile, &where, 0, blocks, false);
+    }
+    for (int64_t b = 0; b < blocks.count && port->arithmetic; b++) {
+        char *work = blocks.work + b * blocks.pitch;
+        apply_factors(transfer, work);
+        modulate(transfer, tile, b, work, sweep->line.input_is_spare ? transfer->scratch : spare);
+    }
+}
+
+void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                         bool by_stage)
+{
+    const bfft_cpu_sweep *sweep = transfer->sweep;
+    const bfft_view *view = transfer->port->side.view;
+    if (by_stage && !transfer->callback)
+        return;
+    staging layout = staging_of(transfer, tile);
+    bfft_cpu_blocks blocks = {transfer->scratch, sweep->line.block_bytes, tile->blocks};
+    for (int64_t b = 0; b < blocks.count && transfer->port->arithmetic; b++) {
+        char *work = blocks.work + b * blocks.pitch;
+        modulate(transfer, tile, b, work, transfer->scratch + sweep->spare_at);
+        apply_factors(transfer, work);
+    }
+    for (int s = 0; s < view->segment_count; s++) {
+        region where = find_region(transfer, layout, &view->segments[s]);
+        if (!by_stage)
+            move_region(transfer, tile, &where, 0, blocks, true);
+        if (transfer->callback)
+            call_back(transfer, tile, layout, &view->segments[s], &where);
+        else if (layout != NOT_STAGED)
+            stream_lines(transfer, tile, &view->segments[s], &where);
+    }
+}
+
+const char **bfft_cpu_list_cache_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                                       const char **list)
+{
+    const bfft_cpu_port *port = transfer->port;
+    for (int s = 0; s < port->side.view->segment_count && (port->rows || port->columns); s++) {
+        region where = find_region(transfer, NOT_STAGED, &port->side.view->segments[s]);
+        int64_t positions = where.end - where.begin;
+        int64_t runs = port->rows ? positions : tile->lines;
+        int64_t bytes = (port->rows ? tile->lines : positions) * where.element_bytes;
+        int64_t pitch = (port->rows ? where.step : where.line_step) * where.element_bytes;
+        const char *first = first_line(transfer, tile, &where);
+        for (int64_t r = 0; r < runs; r++) {
+            const char *run = first + r * pitch;
+            for (int64_t k = -(int64_t)((uintptr_t)run % BFFT_CACHE_LINE); k < bytes;
+                 k += BFFT_CACHE_LINE)
+                *list++ = run + k;
+        }
+    }
+    return list;
+}

@@ -1,0 +1,41 @@
+/* Loading and storing one tile. */
+#ifndef BFFT_KERNELS_CPU_PORT_H
+#define BFFT_KERNELS_CPU_PORT_H
+
+#include "kernels/cpu/sweep.h"
+
+typedef int64_t bfft_cpu_coordinates[BFFT_PASS_MAX_DIMS];
+
+/* Coordinates along the line are 0. */
+typedef struct bfft_cpu_tile {
+    bool loose;
+    int64_t lines;
+    int64_t blocks;
+    bfft_cpu_coordinates *at; /* of every line if loose, else of the first */
+} bfft_cpu_tile;
+
+/* One thread's use of a port during a run. */
+typedef struct bfft_cpu_transfer {
+    const bfft_cpu_sweep *sweep;
+    const bfft_cpu_port *port;
+    const bfft_cpu_memory *memory;
+    char *scratch;
+    bool callback;
+    bool stream;        /* stores should bypass the cache */
+    bool stream_rows;   /* and the rows of this strip's tiles start on cache lines */
+    bool offsets_valid; /* the table of rows suits this strip */
+} bfft_cpu_transfer;
+
+/* If a stage can access the tile's rows itself, finds them and returns true. */
+bool bfft_cpu_find_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                        bfft_cpu_rows *rows);
+/* With `by_stage`, these do only what must precede or follow the stage's own accesses. */
+void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                        bool by_stage);
+void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                         bool by_stage);
+/* Adds the cache lines of a tile that is not loose to a list, and returns its new end. */
+const char **bfft_cpu_list_cache_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                                       const char **list);
+
+#endif

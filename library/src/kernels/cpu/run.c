@@ -1,0 +1,263 @@
+/* A pass is a copy, one sweep, or two sweeps through a plane; here it is shared among threads. */
+#include "kernels/cpu/cpu.h"
+
+#include "base/arithmetic.h"
+#include "base/status.h"
+#include "kernels/cpu/copy.h"
+#include "kernels/cpu/machine.h"
+#include "kernels/cpu/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+struct bfft_cpu_pass {
+    const bfft_pass *pass;
+    bfft_pool pool;
+    int threads;
+    int64_t thread_bytes; /* of scratch; the planes follow those of all threads */
+    bfft_cpu_copy copy;
+    bfft_cpu_sweep sweeps[2];
+    bfft_view plane_views[2]; /* as the first sweep stores it, and as the second loads it */
+    bfft_segment plane_segments[2];
+    int64_t plane_bytes, plane_count;
+    bool shared_plane; /* there are too few planes to give each thread its own */
+};
+
+typedef struct team {
+    int member, size;
+} team;
+
+static int64_t view_bytes(const bfft_pass *pass, const bfft_view *view, int line_dim)
+{
+    int64_t count = 0;
+    for (int s = 0; s < view->segment_count; s++)
+        count += view->segments[s].end - view->segments[s].begin;
+    for (int d = 0; d < pass->ndim; d++)
+        count *= d == line_dim ? 1 : pass->extent[d];
+    return count * bfft_element_bytes(pass->precision, view->real);
+}
+
+static bfft_cpu_distance distance_of(bfft_cpu_caches caches, int64_t bytes, int threads)
+{
+    if (bytes > caches.outer * threads)
+        return BFFT_IN_MEMORY;
+    return bytes > caches.level2 / 2 * threads ? BFFT_IN_OUTER_CACHE : BFFT_IN_CORE_CACHE;
+}
+
+static bool is_in_place(const bfft_pass *pass)
+{
+    const bfft_segment *from = pass->load.segments, *to = pass->store.segments;
+    return from->buffer == to->buffer &&
+           from->offset * bfft_element_bytes(pass->precision, pass->load.real) ==
+               to->offset * bfft_element_bytes(pass->precision, pass->store.real);
+}
+
+static void describe_plane(bfft_cpu_pass *prepared, const int64_t *extent)
+{
+    const bfft_pass *pass = prepared->pass;
+    const int64_t *stride = pass->load.segments[0].stride;
+    int fast = pass->lines[0].dim, slow = pass->lines[1].dim;
+    if (bfft_abs(stride[slow]) < bfft_abs(stride[fast]))
+        fast = pass->lines[1].dim, slow = pass->lines[0].dim;
+    /* An odd number of cache lines for each row spreads a column over all cache sets. */
+    int64_t bytes = bfft_element_bytes(pass->precision, false);
+    int64_t pitch = (bfft_ceil_div(extent[fast] * bytes, BFFT_CACHE_LINE) | 1) * BFFT_CACHE_LINE;
+    prepared->plane_bytes = pitch * extent[slow];
+    for (int k = 0; k < 2; k++) {
+        bfft_segment *segment = &prepared->plane_segments[k];
+        *segment =
+            (bfft_segment){.end = extent[pass->lines[k].dim], .re_factor = 1, .im_factor = 1};
+        segment->stride[fast] = 1;
+        segment->stride[slow] = pitch / bytes;
+        prepared->plane_views[k] = (bfft_view){.segment_count = 1, .segments = segment};
+    }
+}
+
+static bfft_status prepare_plane(bfft_cpu_pass *prepared, const bfft_cpu_context *context,
+                                 const bfft_cpu_sweep_request *whole)
+{
+    const bfft_pass *pass = prepared->pass;
+    int64_t extent[BFFT_PASS_MAX_DIMS] = {0};
+    prepared->plane_count = 1;
+    for (int d = 0; d < pass->ndim; d++) {
+        extent[d] = 1;
+        if (d != pass->lines[0].dim && d != pass->lines[1].dim)
+            prepared->plane_count *= pass->extent[d];
+    }
+    extent[pass->lines[0].dim] = bfft_line_output_count(&pass->lines[0]);
+    extent[pass->lines[1].dim] = bfft_line_input_count(&pass->lines[1]);
+    describe_plane(prepared, extent);
+    prepared->shared_plane = prepared->plane_count < INT64_C(4) * prepared->threads &&
+                             prepared->plane_count % prepared->threads != 0;
+
+    bfft_cpu_sweep_request first = *whole;
+    first.extent = extent;
+    first.threads = prepared->shared_plane ? prepared->threads : 1;
+    bfft_cpu_sweep_request second = first;
+    first.store = &prepared->plane_views[0];
+    first.scale = 1;
+    second.load = &prepared->plane_views[1];
+    second.line = &pass->lines[1];
+    first.store_distance = second.load_distance =
+        distance_of(context->caches, prepared->plane_bytes, 1) == BFFT_IN_CORE_CACHE
+            ? BFFT_IN_CORE_CACHE
+            : BFFT_IN_OUTER_CACHE;
+    BFFT_TRY(bfft_cpu_sweep_init(&prepared->sweeps[0], context, &first));
+    return bfft_cpu_sweep_init(&prepared->sweeps[1], context, &second);
+}
+
+static bfft_status prepare(bfft_cpu_pass *prepared, bfft_isa isa, int threads,
+                           bfft_cpu_caches caches)
+{
+    const bfft_pass *pass = prepared->pass;
+    bfft_cpu_context context = {bfft_cpu_kernels_for(isa, pass->precision), pass->precision, caches,
+                                &prepared->pool};
+    int64_t loaded = view_bytes(pass, &pass->load, pass->lines[0].dim);
+    int64_t stored = view_bytes(pass, &pass->store, pass->lines[pass->line_count - 1].dim);
+    /* Less work than this does not pay for waking a thread. */
+    int64_t least_share = 2 * caches.level1;
+#ifndef _OPENMP
+    threads = 1;
+#endif
+    prepared->threads = (int)bfft_max(bfft_min(threads, bfft_max(loaded, stored) / least_share), 1);
+    bfft_cpu_sweep_request request = {
+        .line = pass->lines,
+        .ndim = pass->ndim,
+        .extent = pass->extent,
+        .load = &pass->load,
+        .store = &pass->store,
+        .load_distance = distance_of(caches, loaded, prepared->threads),
+        /* In place, the load has just fetched what the store needs. */
+        .store_distance =
+            is_in_place(pass) ? BFFT_IN_CORE_CACHE : distance_of(caches, stored, prepared->threads),
+        .scale = pass->scale,
+        .threads = prepared->threads};
+    if (pass->lines[0].kind == BFFT_LINE_COPY) {
+        prepared->thread_bytes = BFFT_CPU_COPY_SCRATCH_BYTES;
+        return bfft_cpu_copy_init(&prepared->copy, &context, pass,
+                                  request.store_distance == BFFT_IN_MEMORY);
+    }
+    BFFT_TRY(pass->line_count == 2 ? prepare_plane(prepared, &context, &request)
+                                   : bfft_cpu_sweep_init(prepared->sweeps, &context, &request));
+    prepared->thread_bytes =
+        bfft_max(prepared->sweeps[0].scratch_bytes, prepared->sweeps[1].scratch_bytes);
+    return BFFT_OK;
+}
+
+bfft_status bfft_cpu_pass_create_for(bfft_cpu_pass **prepared, const bfft_pass *pass, bfft_isa isa,
+                                     int threads, bfft_cpu_caches caches)
+{
+    bfft_cpu_pass *made = calloc(1, sizeof *made);
+    if (!made)
+        return BFFT_OUT_OF_MEMORY();
+    made->pass = pass;
+    bfft_status status = prepare(made, isa, threads, caches);
+    if (status == BFFT_OK)
+        *prepared = made;
+    else
+        bfft_cpu_pass_destroy(made);
+    return status;
+}
+
+bfft_status bfft_cpu_pass_create(bfft_cpu_pass **prepared, const bfft_pass *pass, bfft_isa isa,
+                                 int threads)
+{
+    return bfft_cpu_pass_create_for(prepared, pass, isa, threads, bfft_cpu_cache_sizes());
+}
+
+void bfft_cpu_pass_destroy(bfft_cpu_pass *prepared)
+{
+    if (prepared)
+        bfft_pool_free(&prepared->pool);
+    free(prepared);
+}
+
+int64_t bfft_cpu_pass_scratch_bytes(const bfft_cpu_pass *prepared)
+{
+    int64_t planes = prepared->shared_plane ? 1 : prepared->threads;
+    return prepared->threads * prepared->thread_bytes + planes * prepared->plane_bytes;
+}
+
+/* Where the share of member + offset starts. */
+static int64_t share(team t, int offset, int64_t count)
+{
+    return t.size == 1 ? offset * count : count * (t.member + offset) / t.size;
+}
+
+static void wait_for_team(team t)
+{
+    if (t.size > 1) {
+#ifdef _OPENMP
+#pragma omp barrier
+#endif
+    }
+}
+
+static void run_sweep(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from,
+                      const bfft_cpu_memory *to, const int64_t *origin, team t, char *scratch)
+{
+    int64_t first = share(t, 0, sweep->tile_count), end = share(t, 1, sweep->tile_count);
+    if (first < end)
+        bfft_cpu_sweep_run(sweep, from, to, origin, first, end, scratch);
+}
+
+static void run_planes(const bfft_cpu_pass *prepared, const bfft_cpu_memory *memory, team t,
+                       char *scratch)
+{
+    const bfft_pass *pass = prepared->pass;
+    team alone = {0, 1};
+    team over_planes = prepared->shared_plane ? alone : t;
+    team in_plane = prepared->shared_plane ? t : alone;
+    void *plane = scratch + prepared->threads * prepared->thread_bytes +
+                  over_planes.member * prepared->plane_bytes;
+    bfft_cpu_memory in_scratch = {.buffers = &plane};
+    char *own = scratch + t.member * prepared->thread_bytes;
+    int64_t end = share(over_planes, 1, prepared->plane_count);
+    for (int64_t index = share(over_planes, 0, prepared->plane_count); index < end; index++) {
+        int64_t origin[BFFT_PASS_MAX_DIMS] = {0}, rest = index;
+        for (int d = pass->ndim - 1; d >= 0 && rest > 0; d--) {
+            if (d != pass->lines[0].dim && d != pass->lines[1].dim) {
+                origin[d] = rest % pass->extent[d];
+                rest /= pass->extent[d];
+            }
+        }
+        run_sweep(&prepared->sweeps[0], memory, &in_scratch, origin, in_plane, own);
+        wait_for_team(in_plane);
+        run_sweep(&prepared->sweeps[1], &in_scratch, memory, origin, in_plane, own);
+        if (index + 1 < end)
+            wait_for_team(in_plane);
+    }
+}
+
+static void run_share(const bfft_cpu_pass *prepared, const bfft_cpu_memory *memory, team t,
+                      char *scratch)
+{
+    static const int64_t origin[BFFT_PASS_MAX_DIMS] = {0};
+    char *own = scratch + t.member * prepared->thread_bytes;
+    int64_t patches = prepared->copy.patch_count;
+    if (prepared->pass->lines[0].kind == BFFT_LINE_COPY)
+        bfft_cpu_copy_run(&prepared->copy, memory, share(t, 0, patches), share(t, 1, patches), own);
+    else if (prepared->pass->line_count == 2)
+        run_planes(prepared, memory, t, scratch);
+    else
+        run_sweep(prepared->sweeps, memory, memory, origin, t, own);
+}
+
+void bfft_cpu_pass_run(const bfft_cpu_pass *prepared, void *const *buffers,
+                       const bfft_cpu_callbacks *callbacks, void *scratch)
+{
+    bfft_cpu_memory memory = {.buffers = buffers};
+    if (callbacks)
+        memory.callbacks = *callbacks;
+#ifdef _OPENMP
+    if (prepared->threads > 1) {
+#pragma omp parallel num_threads(prepared->threads)
+        run_share(prepared, &memory, (team){omp_get_thread_num(), omp_get_num_threads()}, scratch);
+        return;
+    }
+#endif
+    run_share(prepared, &memory, (team){0, 1}, scratch);
+}

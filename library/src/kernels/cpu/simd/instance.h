@@ -1,0 +1,24 @@
+/* One table of kernels. The build compiles this for each instruction set and precision, and
+ * defines BFFT_KERNELS_NAME, BFFT_VECTOR_BYTES, BFFT_REAL_BYTES and the butterflies. */
+#include "kernels/cpu/simd/moves.h"
+#include "kernels/cpu/simd/pointwise.h"
+#include "kernels/cpu/simd/stages.h"
+
+const bfft_cpu_kernels BFFT_KERNELS_NAME = {
+    .lanes = LANES,
+    .vector_bytes = VECTOR_BYTES,
+    .radices = {BFFT_EACH_SMALL_RADIX(SMALL_RADIX_ENTRY) BFFT_EACH_LARGE_RADIX(LARGE_RADIX_ENTRY)},
+    .load = {{load_complex_rows, load_complex_columns, load_complex_scattered},
+             {load_real_rows, load_real_columns, load_real_scattered}},
+    .store = {{store_complex_rows, store_complex_columns, store_complex_scattered},
+              {store_real_rows, store_real_columns, store_real_scattered}},
+    .stream = stream_bytes,
+    .fence = fence_streams,
+    .scale = scale_values,
+    .multiply_by_table = multiply_by_table,
+    .multiply = multiply_values,
+    .twiddle = twiddle_values,
+    .untangle = untangle,
+    .tangle = tangle,
+    .mirror = mirror,
+};

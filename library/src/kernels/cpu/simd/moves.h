@@ -1,0 +1,166 @@
+/* Between memory and the slots of work memory, where a butterfly loop cannot do it. */
+#ifndef BFFT_KERNELS_CPU_SIMD_MOVES_H
+#define BFFT_KERNELS_CPU_SIMD_MOVES_H
+
+#include "kernels/cpu/simd/vector.h"
+
+BFFT_INLINE void move_rows(const bfft_cpu_move *move, bool real, bool store)
+{
+    const bfft_cpu_blocks blocks = move->blocks;
+    const int32_t *slots = move->slots;
+    int64_t count = move->count, step = move->step;
+    int64_t width = real ? VECTOR_BYTES : 2 * VECTOR_BYTES;
+    char *first = move->lines[0];
+    for (int64_t p = 0; p < count; p++) {
+        char *row = first + p * step;
+        char *at = blocks.work + slots[p];
+        for (int64_t b = 0; b < blocks.count; b++, row += width, at += blocks.pitch) {
+            if (real && store)
+                store_vector(row, SHUFFLE(load_vector(at), load_vector(at), LANE_OF_LINE));
+            else if (real)
+                store_vector(at, SHUFFLE(load_vector(row), load_vector(row), LINE_OF_LANE));
+            else if (store)
+                store_point(row, interleave(load_point(at)));
+            else
+                store_point(at, split(load_point(row)));
+        }
+    }
+}
+
+BFFT_INLINE void move_real(char *const *lines, int64_t offset, char *at, bool store)
+{
+    UNROLLED
+    for (int l = 0; l < LANES; l++) {
+        char *element = lines[l] + offset, *lane = at + LANE_OF_LINE(l) * REAL_BYTES;
+        memcpy(store ? element : lane, store ? lane : element, REAL_BYTES);
+    }
+}
+
+/* A vector of whole complex numbers, one from each of LANES / 2 lines. */
+#if BFFT_REAL_BYTES == 8
+BFFT_INLINE bfft_lane load_pairs(char *const *lines, int64_t offset)
+{
+    return load_chunks(lines, 1, offset);
+}
+
+BFFT_INLINE void store_pairs(char *const *lines, int64_t offset, bfft_lane value)
+{
+    store_chunks(lines, 1, offset, value);
+}
+#else
+typedef double pair_vector __attribute__((vector_size(BFFT_VECTOR_BYTES)));
+typedef double stored_pair __attribute__((aligned(BFFT_REAL_BYTES), may_alias));
+
+BFFT_INLINE bfft_lane load_pairs(char *const *lines, int64_t offset)
+{
+    pair_vector pairs = {0};
+    UNROLLED
+    for (int l = 0; l < LANES / 2; l++)
+        pairs[l] = *(const stored_pair *)(lines[l] + offset);
+    return (bfft_lane)pairs;
+}
+
+BFFT_INLINE void store_pairs(char *const *lines, int64_t offset, bfft_lane value)
+{
+    UNROLLED
+    for (int l = 0; l < LANES / 2; l++)
+        *(stored_pair *)(lines[l] + offset) = ((pair_vector)value)[l];
+}
+#endif
+
+BFFT_INLINE void move_complex(char *const *lines, int64_t offset, char *at, bool store)
+{
+    if (store) {
+        point pairs = interleave(load_point(at));
+        store_pairs(lines, offset, pairs.re);
+        store_pairs(lines + LANES / 2, offset, pairs.im);
+    } else {
+        point pairs = {load_pairs(lines, offset), load_pairs(lines + LANES / 2, offset)};
+        store_point(at, split(pairs));
+    }
+}
+
+BFFT_INLINE void move_scattered(const bfft_cpu_move *move, int64_t from, bool real, bool store)
+{
+    char *lines[LANES];
+    UNROLLED
+    for (int l = 0; l < LANES; l++)
+        lines[l] = move->lines[l];
+    const int32_t *slots = move->slots;
+    int64_t count = move->count, step = move->step;
+    char *work = move->blocks.work;
+    for (int64_t p = from; p < count; p++) {
+        if (real)
+            move_real(lines, p * step, work + slots[p], store);
+        else
+            move_complex(lines, p * step, work + slots[p], store);
+    }
+}
+
+/* Takes a chunk of every line at a time, and transposes in registers. */
+BFFT_INLINE void move_columns(const bfft_cpu_move *move, bool real, bool store)
+{
+    char *lines[LANES];
+    UNROLLED
+    for (int l = 0; l < LANES; l++)
+        lines[l] = move->lines[LINE_OF_LANE(l)];
+    const int32_t *slots = move->slots;
+    int64_t count = move->count, per_chunk = real ? CHUNK_LANES : HALF_CHUNK, p = 0;
+    char *work = move->blocks.work;
+    for (int64_t offset = 0; p + per_chunk <= count; p += per_chunk, offset += 16) {
+        bfft_lane v[CHUNK_LANES];
+        char *at[CHUNK_LANES];
+        UNROLLED
+        for (int k = 0; k < CHUNK_LANES; k++) {
+            at[k] = real ? work + slots[p + k] : work + slots[p + k / 2] + k % 2 * VECTOR_BYTES;
+            v[k] = store ? load_vector(at[k]) : load_chunks(lines + k, CHUNK_LANES, offset);
+        }
+        transpose_chunks(v);
+        UNROLLED
+        for (int k = 0; k < CHUNK_LANES; k++) {
+            if (store)
+                store_chunks(lines + k, CHUNK_LANES, offset, v[k]);
+            else
+                store_vector(at[k], v[k]);
+        }
+    }
+    if (p < count)
+        move_scattered(move, p, real, store);
+}
+
+#define DEFINE_MOVES(name, real, store)                                                            \
+    static void name##_rows(const bfft_cpu_move *move)                                             \
+    {                                                                                              \
+        move_rows(move, real, store);                                                              \
+    }                                                                                              \
+    static void name##_columns(const bfft_cpu_move *move)                                          \
+    {                                                                                              \
+        move_columns(move, real, store);                                                           \
+    }                                                                                              \
+    static void name##_scattered(const bfft_cpu_move *move)                                        \
+    {                                                                                              \
+        move_scattered(move, 0, real, store);                                                      \
+    }
+
+DEFINE_MOVES(load_complex, false, false)
+DEFINE_MOVES(load_real, true, false)
+DEFINE_MOVES(store_complex, false, true)
+DEFINE_MOVES(store_real, true, true)
+
+static void stream_bytes(char *to, const char *from, int64_t bytes)
+{
+    int64_t done = (int64_t)(-(uintptr_t)to % BFFT_CACHE_LINE);
+    if (done > bytes)
+        done = bytes;
+    if (done > 0)
+        memcpy(to, from, (size_t)done);
+    for (; done + BFFT_CACHE_LINE <= bytes; done += BFFT_CACHE_LINE) {
+        UNROLLED
+        for (int64_t part = 0; part < BFFT_CACHE_LINE; part += VECTOR_BYTES)
+            stream_vector(to + done + part, load_vector(from + done + part));
+    }
+    if (done < bytes)
+        memcpy(to + done, from + done, (size_t)(bytes - done));
+}
+
+#endif

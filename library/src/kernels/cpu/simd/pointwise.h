@@ -1,0 +1,108 @@
+/* Arithmetic on a block in work memory, other than butterflies. */
+#ifndef BFFT_KERNELS_CPU_SIMD_POINTWISE_H
+#define BFFT_KERNELS_CPU_SIMD_POINTWISE_H
+
+#include "kernels/cpu/simd/vector.h"
+
+#define MAX_FINE_TWIDDLES 64
+
+BFFT_INLINE point get(bfft_cpu_values values, int64_t p)
+{
+    return load_point(values.work + values.slots[p]);
+}
+
+BFFT_INLINE void put(bfft_cpu_values values, int64_t p, point value)
+{
+    store_point(values.work + values.slots[p], value);
+}
+
+static void scale_values(bfft_cpu_values values, int64_t count, double factor)
+{
+    for (int64_t p = 0; p < count; p++) {
+        char *at = values.work + values.slots[p];
+        store_vector(at, load_vector(at) * (bfft_real)factor);
+    }
+}
+
+static void multiply_by_table(bfft_cpu_values to, bfft_cpu_values from, int64_t count,
+                              const void *table)
+{
+    for (int64_t p = 0; p < count; p++)
+        put(to, p, times_scalar(get(from, p), (const bfft_real *)table + 2 * p));
+}
+
+static void multiply_values(bfft_cpu_values values, bfft_cpu_values by, int64_t count)
+{
+    for (int64_t p = 0; p < count; p++)
+        put(values, p, times(get(values, p), get(by, p)));
+}
+
+BFFT_INLINE void look_up_twiddles(point *to, const bfft_cpu_twiddles *twiddles, const int64_t *x,
+                                  int64_t p)
+{
+    for (int l = 0; l < LANES; l++) {
+        bfft_cpu_complex root = bfft_cpu_twiddle(twiddles, p * x[l]);
+        to->re[LANE_OF_LINE(l)] = (bfft_real)root.re;
+        to->im[LANE_OF_LINE(l)] = (bfft_real)root.im;
+    }
+}
+
+/* Looking up is scalar work, so only two short series are looked up, and the rest are products. */
+static void twiddle_values(bfft_cpu_values values, int64_t count, const bfft_cpu_twiddles *twiddles,
+                           const int64_t *x)
+{
+    point fine[MAX_FINE_TWIDDLES] = {0}, coarse = {0};
+    int64_t run = 1;
+    while (run * run < count && run < MAX_FINE_TWIDDLES)
+        run *= 2;
+    for (int64_t p = 0; p < run; p++)
+        look_up_twiddles(&fine[p], twiddles, x, p);
+    for (int64_t start = 0; start < count; start += run) {
+        look_up_twiddles(&coarse, twiddles, x, start);
+        for (int64_t p = 0; p < run && start + p < count; p++)
+            put(values, start + p, times(get(values, start + p), times(coarse, fine[p])));
+    }
+}
+
+static void untangle(bfft_cpu_values values, int64_t half, const void *roots)
+{
+    const bfft_lane zero = {0};
+    point ends = get(values, 0);
+    put(values, 0, (point){ends.re + ends.im, zero});
+    put(values, half, (point){ends.re - ends.im, zero});
+    for (int64_t k = 1; 2 * k <= half; k++) {
+        point a = get(values, k), b = get(values, half - k);
+        point even = {(a.re + b.re) * (bfft_real)0.5, (a.im - b.im) * (bfft_real)0.5};
+        point odd =
+            times_scalar((point){a.im + b.im, b.re - a.re}, (const bfft_real *)roots + 2 * k);
+        put(values, k, (point){even.re + odd.re, even.im + odd.im});
+        put(values, half - k, (point){even.re - odd.re, odd.im - even.im});
+    }
+}
+
+static void tangle(bfft_cpu_values to, bfft_cpu_values from, int64_t half, const void *roots)
+{
+    bfft_lane first = get(from, 0).re, last = get(from, half).re;
+    put(to, 0, (point){first + last, first - last});
+    for (int64_t k = 1; 2 * k <= half; k++) {
+        point a = get(from, k), b = get(from, half - k);
+        point even = {a.re + b.re, a.im - b.im};
+        /* With its parts swapped, this is (a - conj b) times the conjugate root. */
+        point odd =
+            times_scalar((point){a.im + b.im, a.re - b.re}, (const bfft_real *)roots + 2 * k);
+        put(to, k, (point){even.re - odd.re, even.im + odd.im});
+        put(to, half - k, (point){even.re + odd.re, odd.im - even.im});
+    }
+}
+
+static void mirror(bfft_cpu_values values, int64_t length)
+{
+    const bfft_lane zero = {0};
+    put(values, 0, (point){get(values, 0).re, zero});
+    for (int64_t k = 1; 2 * k < length; k++) {
+        point value = get(values, k);
+        put(values, length - k, (point){value.re, -value.im});
+    }
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* Finding elements of a view, and reaching them through callbacks. */
+#ifndef BFFT_KERNELS_CPU_SPAN_H
+#define BFFT_KERNELS_CPU_SPAN_H
+
+#include "kernels/cpu/cpu.h"
+
+#include <stddef.h>
+
+/* A view, with what it takes to address it. */
+typedef struct bfft_cpu_side {
+    const bfft_view *view;
+    bool store;
+    int ndim;
+    int line_dim;
+    int64_t element_bytes;
+} bfft_cpu_side;
+
+/* The arguments of one run. */
+typedef struct bfft_cpu_memory {
+    void *const *buffers;
+    bfft_cpu_callbacks callbacks;
+} bfft_cpu_memory;
+
+static inline int64_t bfft_cpu_dot(const int64_t *a, const int64_t *b, int ndim)
+{
+    int64_t sum = 0;
+    for (int d = 0; d < ndim; d++)
+        sum += a[d] * b[d];
+    return sum;
+}
+
+/* Along the line, `at` counts from the segment's first position. */
+static inline char *bfft_cpu_address(const bfft_cpu_side *side, const bfft_cpu_memory *memory,
+                                     const bfft_segment *segment, const int64_t *at)
+{
+    int64_t offset = segment->offset + bfft_cpu_dot(segment->stride, at, side->ndim);
+    return (char *)memory->buffers[segment->buffer] + offset * side->element_bytes;
+}
+
+static inline bool bfft_cpu_has_callback(const bfft_cpu_side *side, const bfft_cpu_memory *memory)
+{
+    return side->view->callbacks &&
+           (side->store ? memory->callbacks.store != NULL : memory->callbacks.load != NULL);
+}
+
+/* Passes `count` dense values to the side's callback, for the elements from `at` on along `dim`.
+ */
+void bfft_cpu_call_back(const bfft_cpu_side *side, const bfft_cpu_memory *memory,
+                        const bfft_segment *segment, const int64_t *at, int dim, int64_t count,
+                        char *values);
+
+#endif

@@ -1,0 +1,68 @@
+/* A sweep transforms every line along one dimension, a tile at a time. A pass is one or two.
+ *
+ * Lines that differ only along the "lane dimension" form a strip. Most of a strip is cut into
+ * tiles of whole blocks. The lines left at its ends are collected, over several strips, into
+ * "loose" tiles of one block, so that odd extents and unaligned arrays waste no lanes. */
+#ifndef BFFT_KERNELS_CPU_SWEEP_H
+#define BFFT_KERNELS_CPU_SWEEP_H
+
+#include "kernels/cpu/line.h"
+#include "kernels/cpu/span.h"
+
+/* Where a view's memory is, as far as speed is concerned. */
+typedef enum bfft_cpu_distance {
+    BFFT_IN_CORE_CACHE,
+    BFFT_IN_OUTER_CACHE, /* worth prefetching */
+    BFFT_IN_MEMORY       /* worth streaming to, as well */
+} bfft_cpu_distance;
+
+/* The load or the store of a sweep. */
+typedef struct bfft_cpu_port {
+    bfft_cpu_side side;
+    bfft_cpu_distance distance;
+    int64_t count;        /* of positions */
+    const int32_t *slots; /* of each position */
+    bool rows;            /* in every segment, neighbouring lines are neighbours in memory */
+    bool columns;         /* or else neighbouring positions are */
+    bool gaps;            /* some vectors of work memory get no value from a load */
+    bool arithmetic;      /* there are factors or a modulation */
+    bool spans_are_rows;  /* callbacks go across the lines of a tile that is not loose */
+    /* If a stage can access rows itself: the index of each position in its table of offsets. */
+    int32_t *row_order;
+    bfft_cpu_twiddles twiddles;
+} bfft_cpu_port;
+
+typedef struct bfft_cpu_sweep {
+    const bfft_cpu_kernels *kernels;
+    bfft_cpu_line line;
+    bfft_cpu_port load, store;
+    int lane_dim; /* the line's own dimension, with 1 lane, if there is no other */
+    int64_t lane_extent;
+    int strip_dim_count;
+    int strip_dims[BFFT_PASS_MAX_DIMS]; /* fastest first */
+    int64_t extent[BFFT_PASS_MAX_DIMS];
+    int64_t tile_blocks, tiles_per_strip, tile_count;
+    /* Offsets in a thread's scratch, whose start holds the blocks. */
+    int64_t spare_at, staging_at, offsets_at[2], prefetch_at, scratch_bytes;
+    int64_t prefetch_capacity;
+} bfft_cpu_sweep;
+
+typedef struct bfft_cpu_sweep_request {
+    const bfft_line *line;
+    int ndim;
+    const int64_t *extent; /* 1 for dimensions that the caller loops over */
+    const bfft_view *load, *store;
+    bfft_cpu_distance load_distance, store_distance;
+    double scale;
+    int threads;
+} bfft_cpu_sweep_request;
+
+bfft_status bfft_cpu_sweep_init(bfft_cpu_sweep *sweep, const bfft_cpu_context *context,
+                                const bfft_cpu_sweep_request *request);
+
+/* Runs tiles [first, end). `origin` gives the coordinates that the caller loops over. */
+void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from,
+                        const bfft_cpu_memory *to, const int64_t *origin, int64_t first,
+                        int64_t end, char *scratch);
+
+#endif

@@ -1,0 +1,197 @@
+/* Running a sweep: cutting strips into tiles, and taking each through load, transform and store. */
+#include "kernels/cpu/port.h"
+
+#include "base/arithmetic.h"
+
+#include <string.h>
+
+typedef struct walker {
+    const bfft_cpu_sweep *sweep;
+    char *scratch;
+    bfft_cpu_transfer load, store;
+    bfft_cpu_prefetch prefetch;
+    int64_t loose_count;
+    bfft_cpu_coordinates loose[BFFT_CPU_MAX_LANES];
+} walker;
+
+/* A place in the sequence of tiles. Lines [begin, end) of the strip are in whole blocks. */
+typedef struct cursor {
+    bfft_cpu_coordinates at;
+    int64_t tile;
+    int64_t begin, end;
+    bool stream_rows;
+} cursor;
+
+static void run_tile(walker *w, const bfft_cpu_tile *tile)
+{
+    const bfft_cpu_sweep *sweep = w->sweep;
+    bfft_cpu_blocks blocks = {w->scratch, sweep->line.block_bytes, tile->blocks};
+    bfft_cpu_rows from, to;
+    bool stage_loads = bfft_cpu_find_rows(&w->load, tile, &from);
+    bool stage_stores = bfft_cpu_find_rows(&w->store, tile, &to);
+    bfft_cpu_load_tile(&w->load, tile, stage_loads);
+    bfft_cpu_line_run(&sweep->line, &blocks, w->scratch + sweep->spare_at,
+                      stage_loads ? &from : NULL, stage_stores ? &to : NULL, w->store.stream_rows,
+                      &w->prefetch);
+    bfft_cpu_store_tile(&w->store, tile, stage_stores);
+}
+
+static void run_loose_lines(walker *w)
+{
+    if (w->loose_count > 0)
+        run_tile(w, &(bfft_cpu_tile){true, w->loose_count, 1, w->loose});
+    w->loose_count = 0;
+}
+
+static void add_loose_lines(walker *w, const int64_t *at, int64_t begin, int64_t end)
+{
+    for (int64_t line = begin; line < end; line++) {
+        memcpy(w->loose[w->loose_count], at, sizeof w->loose[0]);
+        w->loose[w->loose_count++][w->sweep->lane_dim] = line;
+        if (w->loose_count == w->sweep->kernels->lanes)
+            run_loose_lines(w);
+    }
+}
+
+/* How many lines of the strip come before the one at which every row starts a cache line; -1 if
+ * there is no such line. */
+static int64_t lines_before_alignment(const bfft_cpu_transfer *transfer, const int64_t *at)
+{
+    const bfft_cpu_side *side = &transfer->port->side;
+    if (!transfer->port->rows || transfer->callback)
+        return -1;
+    int64_t bytes = 0;
+    for (int s = 0; s < side->view->segment_count; s++) {
+        const bfft_segment *segment = &side->view->segments[s];
+        uintptr_t address = (uintptr_t)bfft_cpu_address(side, transfer->memory, segment, at);
+        int64_t before = (int64_t)(-address % BFFT_CACHE_LINE);
+        if ((s > 0 && before != bytes) ||
+            segment->stride[side->line_dim] * side->element_bytes % BFFT_CACHE_LINE != 0)
+            return -1;
+        bytes = before;
+    }
+    return bytes % side->element_bytes == 0 ? bytes / side->element_bytes : -1;
+}
+
+static void enter_strip(const walker *w, cursor *c)
+{
+    const bfft_cpu_sweep *sweep = w->sweep;
+    int64_t lanes = sweep->kernels->lanes;
+    c->at[sweep->lane_dim] = 0;
+    c->begin = 0;
+    c->stream_rows = false;
+    if (w->store.stream && sweep->store.row_order && sweep->lane_extent >= 4 * lanes) {
+        const bfft_cpu_fft *fft = &sweep->line.fft;
+        int64_t before = lines_before_alignment(&w->store, c->at);
+        c->stream_rows =
+            before >= 0 && bfft_cpu_fft_radix(fft, fft->stage_count - 1)->last_streamed;
+        c->begin = c->stream_rows ? before : 0;
+    }
+    c->end = c->begin + ((sweep->lane_extent - c->begin) & -lanes);
+}
+
+static bfft_cpu_tile tile_at(const bfft_cpu_sweep *sweep, cursor *c)
+{
+    int64_t lanes = sweep->kernels->lanes, width = sweep->tile_blocks * lanes;
+    int64_t first = c->begin + c->tile * width;
+    int64_t lines = bfft_max(bfft_min(width, c->end - first), 0);
+    c->at[sweep->lane_dim] = first;
+    return (bfft_cpu_tile){false, lines, lines == width ? sweep->tile_blocks : lines / lanes,
+                           &c->at};
+}
+
+static void advance(const walker *w, cursor *c)
+{
+    const bfft_cpu_sweep *sweep = w->sweep;
+    if (++c->tile < sweep->tiles_per_strip)
+        return;
+    c->tile = 0;
+    for (int k = 0; k < sweep->strip_dim_count; k++) {
+        int d = sweep->strip_dims[k];
+        if (++c->at[d] < sweep->extent[d])
+            break;
+        c->at[d] = 0;
+    }
+    enter_strip(w, c);
+}
+
+static void plan_prefetch(walker *w, cursor *next, int64_t blocks_now)
+{
+    const bfft_cpu_sweep *sweep = w->sweep;
+    bool load = sweep->load.distance != BFFT_IN_CORE_CACHE && !w->load.callback;
+    bool store = sweep->store.distance != BFFT_IN_CORE_CACHE && !w->store.callback &&
+                 !next->stream_rows && !(w->store.stream && sweep->store.columns);
+    if ((!load && !store) || sweep->line.stage_points == 0)
+        return;
+    bfft_cpu_tile tile = tile_at(sweep, next);
+    const char **list = (const char **)(w->scratch + sweep->prefetch_at), **end = list;
+    if (load && tile.lines > 0)
+        end = bfft_cpu_list_cache_lines(&w->load, &tile, end);
+    if (store && tile.lines > 0)
+        end = bfft_cpu_list_cache_lines(&w->store, &tile, end);
+    w->prefetch = (bfft_cpu_prefetch){
+        list, end, bfft_ceil_div(16 * (end - list), blocks_now * sweep->line.stage_points)};
+}
+
+static bfft_cpu_transfer start_transfer(const bfft_cpu_sweep *sweep, const bfft_cpu_port *port,
+                                        const bfft_cpu_memory *memory, char *scratch)
+{
+    bool callback = bfft_cpu_has_callback(&port->side, memory);
+    return (bfft_cpu_transfer){.sweep = sweep,
+                               .port = port,
+                               .memory = memory,
+                               .scratch = scratch,
+                               .callback = callback,
+                               .stream = port->side.store && !callback &&
+                                         port->distance == BFFT_IN_MEMORY};
+}
+
+static void place_cursor(const walker *w, cursor *c, const int64_t *origin, int64_t tile)
+{
+    const bfft_cpu_sweep *sweep = w->sweep;
+    memcpy(c->at, origin, sizeof c->at);
+    c->tile = tile > 0 ? tile % sweep->tiles_per_strip : 0;
+    int64_t strip = tile > 0 ? tile / sweep->tiles_per_strip : 0;
+    for (int k = 0; strip > 0; k++) {
+        int d = sweep->strip_dims[k];
+        c->at[d] = strip % sweep->extent[d];
+        strip /= sweep->extent[d];
+    }
+    enter_strip(w, c);
+}
+
+void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from,
+                        const bfft_cpu_memory *to, const int64_t *origin, int64_t first,
+                        int64_t end, char *scratch)
+{
+    walker w;
+    w.sweep = sweep;
+    w.scratch = scratch;
+    w.load = start_transfer(sweep, &sweep->load, from, scratch);
+    w.store = start_transfer(sweep, &sweep->store, to, scratch);
+    w.prefetch = (bfft_cpu_prefetch){0};
+    w.loose_count = 0;
+    cursor next;
+    place_cursor(&w, &next, origin, first);
+    for (int64_t t = first; t < end; t++) {
+        cursor now = next;
+        bfft_cpu_tile tile = tile_at(sweep, &now);
+        if (now.tile == 0) {
+            w.load.offsets_valid &= sweep->load.side.view->segment_count == 1;
+            w.store.offsets_valid &= sweep->store.side.view->segment_count == 1;
+            add_loose_lines(&w, now.at, 0, now.begin);
+        }
+        if (t + 1 < end) {
+            advance(&w, &next);
+            plan_prefetch(&w, &next, bfft_max(tile.blocks, 1));
+        }
+        w.store.stream_rows = now.stream_rows;
+        if (tile.lines > 0)
+            run_tile(&w, &tile);
+        if (now.tile == sweep->tiles_per_strip - 1)
+            add_loose_lines(&w, now.at, now.end, sweep->lane_extent);
+    }
+    run_loose_lines(&w);
+    if (w.store.stream)
+        sweep->kernels->fence();
+}
