@@ -300,7 +300,7 @@ TEST_P(CpuKernels, NanStaysInItsLine)
 TEST_P(CpuKernels, LimitsKeepTheirPromises)
 {
     for (bfft_precision precision : {BFFT_F32, BFFT_F64}) {
-        bfft_pass_limits limits = bfft_cpu_limits(GetParam(), precision, 2);
+        bfft_pass_limits limits = bfft_cpu_limits(GetParam(), precision);
         EXPECT_GE(limits.max_length, limits.max_strided_length);
         EXPECT_GE(limits.max_strided_length, 64);
         EXPECT_GE(limits.max_rough_length, 64);

@@ -9,7 +9,7 @@ typedef enum bfft_isa { BFFT_ISA_BASELINE, BFFT_ISA_AVX2, BFFT_ISA_AVX512 } bfft
 /* The widest instruction set that both this build and this processor have. Narrower ones work too.
  */
 bfft_isa bfft_cpu_best_isa(void);
-bfft_pass_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision, int threads);
+bfft_pass_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision);
 
 /* A pass with its kernels chosen and its tables made. It points into the bfft_pass. */
 typedef struct bfft_cpu_pass bfft_cpu_pass;

@@ -64,7 +64,7 @@ bfft_cpu_caches bfft_cpu_cache_sizes(void)
     return caches;
 }
 
-bfft_pass_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision, int threads)
+bfft_pass_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision)
 {
     const bfft_cpu_kernels *kernels = bfft_cpu_kernels_for(isa, precision);
     bfft_cpu_caches sizes = bfft_cpu_cache_sizes();
@@ -76,7 +76,7 @@ bfft_pass_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision, int thr
         .min_lines = kernels->lanes,
         .min_factored_length = 512,
         .max_plane_bytes = sizes.outer / 2,
-        .max_in_place_bytes = sizes.outer * threads,
-        .cache_bytes = sizes.outer * threads,
+        .max_in_place_bytes = sizes.outer,
+        .cache_bytes = sizes.outer,
     };
 }
