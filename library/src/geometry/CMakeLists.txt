@@ -1,0 +1,1 @@
+target_sources(brickfft_objects PRIVATE box.c grid.c partition.c)

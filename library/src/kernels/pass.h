@@ -108,6 +108,9 @@ typedef struct bfft_pass_limits {
     int64_t cache_bytes;
 } bfft_pass_limits;
 
+/* Drops the dimensions of extent 1, and merges those that lie end to end in both views. */
+void bfft_pass_simplify(bfft_pass *pass);
+
 static inline int64_t bfft_element_bytes(bfft_precision precision, bool real)
 {
     return (int64_t)(precision == BFFT_F64 ? 8 : 4) * (real ? 1 : 2);

@@ -1,0 +1,94 @@
+#include "geometry/box.h"
+
+#include "base/arithmetic.h"
+
+#include <string.h>
+
+bfft_box bfft_box_make(int ndim, const int64_t *lower, const int64_t *upper)
+{
+    bfft_box box;
+    for (int d = 0; d < BFFT_BOX_DIMS; d++) {
+        box.lower[d] = d < ndim && lower ? lower[d] : 0;
+        box.upper[d] = d < ndim ? upper[d] : 1;
+    }
+    return box;
+}
+
+bfft_box bfft_box_with_range(const bfft_box *box, int dim, int64_t lower, int64_t upper)
+{
+    bfft_box changed = *box;
+    changed.lower[dim] = lower;
+    changed.upper[dim] = upper;
+    return changed;
+}
+
+int64_t bfft_box_volume(const bfft_box *box)
+{
+    return bfft_box_volume_without(box, 0);
+}
+
+int64_t bfft_box_volume_without(const bfft_box *box, bfft_dims skipped)
+{
+    int64_t volume = 1;
+    for (int d = 0; d < BFFT_BOX_DIMS; d++)
+        if (!(skipped & bfft_dim(d)))
+            volume *= bfft_box_extent(box, d);
+    return volume;
+}
+
+bool bfft_box_is_empty(const bfft_box *box)
+{
+    return !bfft_box_overlaps(box, box);
+}
+
+bool bfft_box_equal(const bfft_box *a, const bfft_box *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+bool bfft_box_overlaps(const bfft_box *a, const bfft_box *b)
+{
+    for (int d = 0; d < BFFT_BOX_DIMS; d++)
+        if (bfft_max(a->lower[d], b->lower[d]) >= bfft_min(a->upper[d], b->upper[d]))
+            return false;
+    return true;
+}
+
+bfft_box bfft_box_intersection(const bfft_box *a, const bfft_box *b)
+{
+    bfft_box common;
+    for (int d = 0; d < BFFT_BOX_DIMS; d++) {
+        common.lower[d] = bfft_max(a->lower[d], b->lower[d]);
+        common.upper[d] = bfft_min(a->upper[d], b->upper[d]);
+    }
+    return common;
+}
+
+static int64_t order_key(const bfft_box *box, const int64_t *stride, int dim)
+{
+    return bfft_box_extent(box, dim) > 1 ? bfft_abs(stride[dim]) : INT64_MAX;
+}
+
+void bfft_box_order(const bfft_box *box, const int64_t *stride, int *order)
+{
+    for (int d = 0; d < BFFT_BOX_DIMS; d++) {
+        int at = d;
+        for (; at > 0 && order_key(box, stride, order[at - 1]) < order_key(box, stride, d); at--)
+            order[at] = order[at - 1];
+        order[at] = d;
+    }
+}
+
+bool bfft_box_strides_nest(const bfft_box *box, const int64_t *stride, int *culprit)
+{
+    int order[BFFT_BOX_DIMS];
+    bfft_box_order(box, stride, order);
+    int64_t reach = 0;
+    for (int i = BFFT_BOX_DIMS - 1; i >= 0 && bfft_box_extent(box, order[i]) > 1; i--) {
+        *culprit = order[i];
+        if (stride[order[i]] <= reach)
+            return false;
+        reach += stride[order[i]] * (bfft_box_extent(box, order[i]) - 1);
+    }
+    return true;
+}

@@ -1,0 +1,34 @@
+/* The bricks of a problem: checking the user's, and making the library's. */
+#ifndef BFFT_PLAN_BRICKS_H
+#define BFFT_PLAN_BRICKS_H
+
+#include "plan/problem.h"
+
+static inline bfft_box bfft_brick_box(const bfft_brick *brick, int ndim)
+{
+    return bfft_box_make(ndim, brick->lower, brick->upper);
+}
+
+/* Dense strides. `order` lists all of a box's dimensions from the slowest; NULL is C order. */
+void bfft_brick_set_dense(bfft_brick *brick, int ndim, const int *order);
+/* Elements from the first to just past the last, or -1 if that is absurdly many. */
+int64_t bfft_brick_span(const bfft_brick *brick, int ndim);
+
+typedef struct bfft_brick_name {
+    char text[64];
+} bfft_brick_name;
+
+/* "input brick 1 of rank 3". */
+bfft_brick_name bfft_brick_name_of(const bfft_problem *problem, bfft_side side, int index);
+
+/* Also fills in the strides that were left as 0. */
+bfft_status bfft_bricks_check_added(bfft_problem *problem, bfft_side side, bfft_pool *pool);
+bfft_status bfft_bricks_check_in_place(const bfft_problem *problem);
+
+/* Makes the bricks of each side that has none. */
+bfft_status bfft_layouts_apply(bfft_problem *problem, bfft_pool *pool);
+/* Sets the boxes of a side that has one brick for each slot, and the order of their strides. The
+ * other side is complete, unless it has no bricks yet. */
+bfft_status bfft_layout_fastest(bfft_problem *problem, bfft_side side, bfft_box *boxes, int *order);
+
+#endif

@@ -1,0 +1,129 @@
+/* From a complete problem to this rank's graph. */
+#include "plan/builder.h"
+
+#include <stdio.h>
+
+static double total_scale(const bfft_transform *transform)
+{
+    double size = 1;
+    for (int axis = 0; axis < transform->ndim; axis++)
+        if ((transform->flags & BFFT_NORMALIZE) && transform->axes[axis] != BFFT_AXIS_BATCH)
+            size *= (double)transform->lengths[axis];
+    return transform->scale / size;
+}
+
+static const bfft_piece *next_local(const bfft_builder *b, const bfft_field *field, int *index)
+{
+    while (*index < field->pieces.count && !bfft_is_local(b, field->pieces.items[*index].place))
+        ++*index;
+    return *index < field->pieces.count ? &field->pieces.items[(*index)++] : NULL;
+}
+
+/* Whether each line of this rank's is stored where it was loaded, and never leaves its brick. */
+static bool lines_stay_put(const bfft_builder *b, const bfft_route *route, const bfft_field *source,
+                           const bfft_field *target)
+{
+    if (route->count > 1 || route->stages[0].spread)
+        return false;
+    int halved = bfft_transform_halved_axis(&b->problem->transform);
+    const bfft_split *split = &route->stages[0].split;
+    int cell = 0;
+    for (int i = 0, j = 0;; cell++) {
+        const bfft_piece *from = next_local(b, source, &i), *to = next_local(b, target, &j);
+        while (cell < split->count && !bfft_is_local(b, split->cells[cell].place))
+            cell++;
+        if (!from || !to || cell == split->count)
+            return !from && !to && cell == split->count;
+        if (bfft_graph_brick_buffer(b->graph, BFFT_OUTPUT, from->buffer) != to->buffer ||
+            split->cells[cell].place != from->place ||
+            !bfft_box_equal(&split->cells[cell].box, &from->box) ||
+            !bfft_pieces_match_in_place(from, source->shape.real, to, target->shape.real) ||
+            (halved >= 0 && (from->stride[halved] != 1 ||
+                             bfft_box_extent(&to->box, halved) != target->shape.box.upper[halved])))
+            return false;
+    }
+}
+
+static void allow_scratch(bfft_builder *b, bfft_field *field, bfft_side side)
+{
+    const bfft_transform *transform = &b->problem->transform;
+    if (b->loads_first || bfft_transform_has_callbacks(transform, side) ||
+        (side == BFFT_INPUT && !(transform->flags & (BFFT_IN_PLACE | BFFT_DESTROY_INPUT))))
+        return;
+    int index = 0, culprit;
+    for (; index < field->pieces.count; index++) {
+        bfft_piece *piece = &field->pieces.items[index];
+        piece->writable = bfft_is_local(b, piece->place) &&
+                          bfft_box_strides_nest(&piece->box, piece->stride, &culprit);
+    }
+}
+
+static bfft_status record_route(bfft_builder *b, const bfft_route *route)
+{
+    uint64_t *hash = &b->graph->decision_hash;
+    for (int s = 0; s < route->count; s++) {
+        const bfft_stage *stage = &route->stages[s];
+        char axes[4 * BFFT_MAX_DIMS];
+        int length = 0;
+        for (int i = 0; i < stage->step_count; i++)
+            length += snprintf(axes + length, sizeof axes - (size_t)length, "%s%d", i ? ", " : "",
+                               stage->steps[i].line.dim);
+        *hash = bfft_hash(*hash, axes, (size_t)length);
+        for (int i = 0; i < stage->split.count; i++) {
+            const bfft_cell *cell = &stage->split.cells[i];
+            *hash = bfft_hash(*hash, &cell->box, sizeof cell->box);
+            *hash = bfft_hash(*hash, &cell->place, sizeof cell->place);
+        }
+        if (stage->steps[0].line.kind == BFFT_LINE_COPY)
+            BFFT_TRY(bfft_choice_add(b, "no axis is transformed, so the data only moves"));
+        else if (stage->spread)
+            BFFT_TRY(bfft_choice_add(b, "stage %d: axis %s, each line spread over %d devices", s,
+                                     axes, b->worker_count));
+        else
+            BFFT_TRY(bfft_choice_add(b, "stage %d: %s %s, whole in each of %d %s", s,
+                                     stage->step_count > 1 ? "axes" : "axis", axes,
+                                     stage->split.count, stage->split.count > 1 ? "boxes" : "box"));
+    }
+    return BFFT_OK;
+}
+
+static bfft_status build(bfft_builder *b)
+{
+    const bfft_transform *transform = &b->problem->transform;
+    bfft_field source, target;
+    bfft_split from, to;
+    bfft_route *route;
+    BFFT_POOL_NEW(b->scratch, route, 1);
+    BFFT_TRY(bfft_field_of_side(b, BFFT_INPUT, &source));
+    BFFT_TRY(bfft_field_of_side(b, BFFT_OUTPUT, &target));
+    BFFT_TRY(bfft_field_split(b, &source, &from));
+    BFFT_TRY(bfft_field_split(b, &target, &to));
+    BFFT_TRY(bfft_route_find(b, BFFT_INPUT, &from, &to, route));
+    BFFT_TRY(record_route(b, route));
+
+    bfft_stage *last = &route->stages[route->count - 1];
+    last->steps[last->step_count - 1].scale = total_scale(transform);
+    b->loads_first = (transform->flags & BFFT_IN_PLACE) &&
+                     ((transform->flags & (BFFT_LOAD_CALLBACKS | BFFT_STORE_CALLBACKS)) ||
+                      !lines_stay_put(b, route, &source, &target));
+    if (b->loads_first && route->count == 1 && last->step_count == 1 && !last->spread) {
+        last->steps[last->step_count++] = (bfft_step){.line = {.kind = BFFT_LINE_COPY}, .scale = 1};
+        BFFT_TRY(
+            bfft_choice_add(b, "a copy at the end, because in place all loads must come first"));
+    }
+    allow_scratch(b, &source, BFFT_INPUT);
+    allow_scratch(b, &target, BFFT_OUTPUT);
+    BFFT_TRY(bfft_chain_add(b, &source, route->stages, route->count, &target));
+    return bfft_memory_assign(b);
+}
+
+bfft_status bfft_graph_build(bfft_graph *graph, const bfft_problem *problem, bfft_pool *pool)
+{
+    bfft_pool scratch = {0};
+    bfft_builder b;
+    bfft_status status = bfft_builder_start(&b, graph, problem, pool, &scratch);
+    if (status == BFFT_OK)
+        status = build(&b);
+    bfft_pool_free(&scratch);
+    return status;
+}

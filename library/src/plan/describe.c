@@ -1,0 +1,130 @@
+/* A graph as text. */
+#include "base/arithmetic.h"
+#include "plan/graph.h"
+
+#include <inttypes.h>
+
+static void describe_problem(const bfft_problem *problem, bfft_text *text)
+{
+    const bfft_transform *transform = &problem->transform;
+    bfft_text_add(text, "%s, %s, ", bfft_kind_name(transform->kind),
+                  transform->precision == BFFT_F64 ? "f64" : "f32");
+    for (int axis = 0; axis < transform->ndim; axis++)
+        bfft_text_add(text, "%s%" PRId64 "%s", axis ? " x " : "", transform->lengths[axis],
+                      transform->axes[axis] == BFFT_AXIS_BATCH ? " (batch)" : "");
+    bfft_text_add(text, ", %s; rank %d of %d\n",
+                  transform->flags & BFFT_IN_PLACE ? "in place" : "out of place", problem->rank,
+                  problem->rank_count);
+}
+
+static void describe_bricks(const bfft_graph *graph, const bfft_problem *problem, bfft_side side,
+                            bfft_text *text)
+{
+    for (int i = 0; i < graph->brick_count[side]; i++) {
+        const bfft_brick *brick = &problem->sides[side].items[graph->first_brick[side] + i].brick;
+        bfft_text_add(text, "  %s brick %d on %s: ", bfft_side_name(side), i,
+                      bfft_device_name_of(brick->device).text);
+        for (int axis = 0; axis < problem->transform.ndim; axis++)
+            bfft_text_add(text, "%s[%" PRId64 ", %" PRId64 ")", axis ? " x " : "",
+                          brick->lower[axis], brick->upper[axis]);
+        for (int axis = 0; axis < problem->transform.ndim; axis++)
+            bfft_text_add(text, "%s %" PRId64, axis ? "" : ", strides", brick->stride[axis]);
+        bfft_text_add(text, "\n");
+    }
+}
+
+static void describe_view(const bfft_graph *graph, const bfft_view *view, bfft_text *text)
+{
+    static const char *const kinds[] = {"work", "table", "set-up", "input", "output"};
+    for (int i = 0; i < view->segment_count; i++) {
+        int index = view->segments[i].buffer;
+        bool repeated = false;
+        for (int k = 0; k < i && !repeated; k++)
+            repeated = view->segments[k].buffer == index;
+        if (repeated)
+            continue;
+        bfft_buffer_kind kind = graph->buffers[index].kind;
+        int first = kind == BFFT_BUFFER_INPUT ? 0 : graph->brick_count[BFFT_INPUT];
+        if (kind < BFFT_ARENA_COUNT)
+            first += graph->brick_count[BFFT_OUTPUT];
+        bfft_text_add(text, "%s%s %d", i ? " + " : "", kinds[kind], index - first);
+    }
+    if (view->segment_count > 1)
+        bfft_text_add(text, " in %d segments", view->segment_count);
+    if (view->modulation.kind != BFFT_MODULATE_NONE)
+        bfft_text_add(text, " (%s)",
+                      view->modulation.kind == BFFT_MODULATE_TWIDDLE ? "twiddled"
+                                                                     : "times a table");
+}
+
+static void describe_pass(const bfft_graph *graph, const bfft_problem *problem,
+                          const bfft_tree_node *node, bfft_text *text)
+{
+    static const char *const kinds[] = {"copy", "forward", "backward", "r2c", "c2r"};
+    const bfft_pass *pass = &node->pass;
+    int64_t count = 1;
+    for (int d = 0; d < pass->ndim; d++)
+        count *= pass->extent[d];
+    bfft_text_add(text, "pass on %s",
+                  bfft_device_name_of(problem->places[node->place].device).text);
+    for (int i = 0; i < pass->line_count; i++) {
+        bfft_text_add(text, "%s %s %" PRId64, i ? " and" : ",", kinds[pass->lines[i].kind],
+                      pass->lines[i].length);
+        count /= pass->lines[i].length;
+    }
+    bfft_text_add(text, ", %" PRId64 " times, from ", count);
+    describe_view(graph, &pass->load, text);
+    bfft_text_add(text, " to ");
+    describe_view(graph, &pass->store, text);
+    if (node->ops[BFFT_INPUT].present)
+        bfft_text_add(text, "; load op of brick %d", node->ops[BFFT_INPUT].brick);
+    if (node->ops[BFFT_OUTPUT].present)
+        bfft_text_add(text, "; store op of brick %d", node->ops[BFFT_OUTPUT].brick);
+}
+
+static void describe_exchange(const bfft_graph *graph, const bfft_tree_node *node, bfft_text *text)
+{
+    static const char *const ways[] = {"signals", "receives", "sends", "local copies"};
+    int counts[4] = {0};
+    int64_t bytes[4] = {0};
+    for (int i = 0; i < node->transfer_count; i++) {
+        const bfft_transfer *t = &node->transfers[i];
+        int way = t->bytes ? 2 * bfft_graph_is_local(graph, t->from_place) +
+                                 bfft_graph_is_local(graph, t->to_place)
+                           : 0;
+        counts[way]++;
+        bytes[way] += t->bytes;
+    }
+    bfft_text_add(text, "exchange");
+    for (int way = 0; way < BFFT_COUNT_OF(ways); way++) {
+        if (counts[way])
+            bfft_text_add(text, ", %s: %d", ways[way], counts[way]);
+        if (bytes[way])
+            bfft_text_add(text, " (%" PRId64 " bytes)", bytes[way]);
+    }
+}
+
+void bfft_graph_describe(const bfft_graph *graph, const bfft_problem *problem, bfft_text *text)
+{
+    describe_problem(problem, text);
+    describe_bricks(graph, problem, BFFT_INPUT, text);
+    describe_bricks(graph, problem, BFFT_OUTPUT, text);
+    for (int n = 0; n < graph->node_count; n++) {
+        const bfft_tree_node *node = &graph->nodes[n];
+        bfft_text_add(text, "  node %d: ", n);
+        if (node->kind == BFFT_NODE_PASS)
+            describe_pass(graph, problem, node, text);
+        else
+            describe_exchange(graph, node, text);
+        for (int i = 0; i < node->wait_count; i++)
+            bfft_text_add(text, "%s %d", i ? "," : "; waits for", node->waits[i]);
+        bfft_text_add(text, "%s\n", node->setup ? "; once, at planning" : "");
+    }
+    for (int i = 0; i < graph->place_count; i++)
+        bfft_text_add(text, "  memory on %s: %" PRId64 " bytes of work, %" PRId64 " of tables\n",
+                      bfft_device_name_of(problem->places[graph->first_place + i].device).text,
+                      graph->arenas[i].bytes[BFFT_BUFFER_WORK],
+                      graph->arenas[i].bytes[BFFT_BUFFER_CONSTANT]);
+    for (int i = 0; i < graph->choice_count; i++)
+        bfft_text_add(text, "  choice: %s\n", graph->choices[i]);
+}

@@ -1,0 +1,127 @@
+/* BFFT_LAYOUT_FASTEST: the side lies where the route from the other side ends. */
+#include "geometry/grid.h"
+#include "plan/bricks.h"
+#include "plan/builder.h"
+
+#include <string.h>
+
+/* Gives each cell a slot of its own place, if there are enough and none is overloaded. */
+static bfft_status fit_into_slots(bfft_builder *b, const bfft_split *split, const bfft_box *field,
+                                  bfft_box *boxes, bool *fits)
+{
+    const bfft_problem *problem = b->problem;
+    int *free_slot, *next_slot; /* a list of slots for each place; entries are one too high */
+    BFFT_POOL_NEW(b->scratch, free_slot, problem->place_count);
+    BFFT_POOL_NEW(b->scratch, next_slot, problem->slot_count);
+    for (int slot = problem->slot_count - 1; slot >= 0; slot--) {
+        next_slot[slot] = free_slot[problem->slots[slot]];
+        free_slot[problem->slots[slot]] = slot + 1;
+        memset(&boxes[slot], 0, sizeof *boxes);
+    }
+    int64_t share = bfft_ceil_div(bfft_box_volume(field), problem->slot_count);
+    *fits = false;
+    for (int i = 0; i < split->count; i++) {
+        const bfft_cell *cell = &split->cells[i];
+        int slot = free_slot[cell->place] - 1;
+        if (slot < 0 || bfft_box_volume(&cell->box) >= 2 * share)
+            return BFFT_OK;
+        free_slot[cell->place] = next_slot[slot];
+        boxes[slot] = cell->box;
+    }
+    *fits = true;
+    return BFFT_OK;
+}
+
+/* Keeps the first of the `wishes` whole that leaves work for every slot. */
+static void split_afresh(const bfft_problem *problem, const bfft_box *field,
+                         const bfft_dims *wishes, int wish_count, bfft_box *boxes)
+{
+    bfft_dims allowed = bfft_dim(problem->transform.ndim) - 1;
+    for (int i = 0; i < wish_count; i++) {
+        if (bfft_box_volume_without(field, wishes[i]) >= problem->slot_count) {
+            allowed &= ~wishes[i];
+            break;
+        }
+    }
+    bfft_grid grid = bfft_grid_choose(field, allowed, problem->slot_count, BFFT_GRID_BALANCE);
+    for (int slot = 0; slot < problem->slot_count; slot++)
+        boxes[slot] = bfft_grid_part(&grid, field, slot);
+}
+
+/* With both sides free, the first keeps as many transformed axes whole as it can. */
+static void choose_first_side(const bfft_problem *problem, const bfft_box *field, bfft_box *boxes)
+{
+    const bfft_transform *transform = &problem->transform;
+    bfft_dims wishes[BFFT_MAX_DIMS], whole = 0;
+    for (int axis = transform->ndim - 1; axis >= 0; axis--) {
+        if (transform->axes[axis] != BFFT_AXIS_BATCH)
+            whole |= bfft_dim(axis);
+        wishes[axis] = whole;
+    }
+    split_afresh(problem, field, wishes, transform->ndim, boxes);
+}
+
+static bfft_status follow_other_side(bfft_builder *b, bfft_side other, const bfft_box *field,
+                                     bfft_box *boxes)
+{
+    bfft_field source;
+    bfft_split split;
+    bfft_route *route;
+    BFFT_POOL_NEW(b->scratch, route, 1);
+    BFFT_TRY(bfft_field_of_side(b, other, &source));
+    BFFT_TRY(bfft_field_split(b, &source, &split));
+    BFFT_TRY(bfft_route_find(b, other, &split, NULL, route));
+
+    const bfft_stage *last = &route->stages[route->count - 1];
+    bool fits = false;
+    if (!last->spread) {
+        BFFT_TRY(bfft_stage_exit_split(b, last, &split));
+        BFFT_TRY(fit_into_slots(b, &split, field, boxes, &fits));
+    }
+    if (!fits) {
+        bfft_dims wishes[2] = {0, 0};
+        for (int i = 0; i < last->step_count && !last->spread; i++) {
+            wishes[1] = bfft_dim(last->steps[i].line.dim);
+            wishes[0] |= wishes[1];
+        }
+        split_afresh(b->problem, field, wishes, 2, boxes);
+    }
+    return BFFT_OK;
+}
+
+/* Split axes are the slowest, so that the passes next to this side work within planes. The last of
+ * three or more axes stays the fastest, so that no pass has to transpose. */
+static void choose_order(const bfft_problem *problem, const bfft_box *field, const bfft_box *boxes,
+                         int *order)
+{
+    int ndim = problem->transform.ndim, count = 0;
+    bfft_dims cut = 0;
+    for (int slot = 0; slot < problem->slot_count; slot++)
+        for (int axis = 0; axis < (ndim > 2 ? ndim - 1 : ndim); axis++)
+            if (bfft_box_extent(&boxes[slot], axis) > 0 &&
+                bfft_box_extent(&boxes[slot], axis) < field->upper[axis])
+                cut |= bfft_dim(axis);
+    for (int i = 0; i < 2 * BFFT_BOX_DIMS; i++)
+        if (((cut & bfft_dim(i % BFFT_BOX_DIMS)) != 0) == (i < BFFT_BOX_DIMS))
+            order[count++] = i % BFFT_BOX_DIMS;
+}
+
+bfft_status bfft_layout_fastest(bfft_problem *problem, bfft_side side, bfft_box *boxes, int *order)
+{
+    bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
+    bfft_box field = bfft_transform_side_box(&problem->transform, side);
+    bfft_status status = BFFT_OK;
+    if (problem->sides[other].count == 0) {
+        choose_first_side(problem, &field, boxes);
+    } else {
+        bfft_pool scratch = {0};
+        bfft_builder b;
+        bfft_graph graph;
+        status = bfft_builder_start(&b, &graph, problem, &scratch, &scratch);
+        if (status == BFFT_OK)
+            status = follow_other_side(&b, other, &field, boxes);
+        bfft_pool_free(&scratch);
+    }
+    choose_order(problem, &field, boxes, order);
+    return status;
+}

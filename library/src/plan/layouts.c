@@ -1,0 +1,124 @@
+/* The sides that the library lays out. */
+#include "base/status.h"
+#include "geometry/grid.h"
+#include "plan/bricks.h"
+
+#include <inttypes.h>
+
+static bfft_status copy_other_side(bfft_problem *problem, bfft_side side, bfft_pool *pool)
+{
+    const bfft_transform *transform = &problem->transform;
+    bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
+    bool in_place = transform->flags & BFFT_IN_PLACE;
+    int halved = bfft_transform_halved_axis(transform);
+    if (halved >= 0 && in_place)
+        return BFFT_FAIL(BFFT_ERR_LAYOUT,
+                         "an in-place %s cannot take its %s bricks from the %s bricks; add them, "
+                         "or set a layout",
+                         bfft_kind_name(transform->kind), bfft_side_name(side),
+                         bfft_side_name(other));
+
+    bfft_box field = bfft_transform_side_box(transform, side);
+    bfft_box other_field = bfft_transform_side_box(transform, other);
+    bfft_brick_list *list = &problem->sides[side];
+    list->count = problem->sides[other].count;
+    BFFT_POOL_NEW(pool, list->items, list->count);
+    for (int i = 0; i < list->count; i++) {
+        list->items[i] = problem->sides[other].items[i];
+        bfft_brick *brick = &list->items[i].brick;
+        if (halved >= 0) {
+            bfft_box box = bfft_brick_box(brick, transform->ndim);
+            bool whole = bfft_box_extent(&box, halved) == other_field.upper[halved];
+            if (!whole && !bfft_box_is_empty(&box))
+                return BFFT_FAIL(BFFT_ERR_LAYOUT,
+                                 "%s holds only [%" PRId64 ", %" PRId64 ") of the halved axis %d, "
+                                 "so the %s cannot have the same boxes; add its bricks, or set a "
+                                 "layout",
+                                 bfft_brick_name_of(problem, other, i).text, box.lower[halved],
+                                 box.upper[halved], halved, bfft_side_name(side));
+            brick->lower[halved] = 0;
+            brick->upper[halved] = whole ? field.upper[halved] : 0;
+        }
+        if (!in_place)
+            bfft_brick_set_dense(brick, transform->ndim, NULL);
+    }
+    /* Strides that were only read are now written too, which asks more of them. */
+    return in_place ? bfft_bricks_check_added(problem, side, pool) : BFFT_OK;
+}
+
+static bfft_dims split_axes(const bfft_transform *transform, bfft_layout layout)
+{
+    int count = 1;
+    if (layout == BFFT_LAYOUT_PENCILS && transform->ndim > 1)
+        count = 2;
+    if (layout == BFFT_LAYOUT_BLOCKS && transform->ndim > 1)
+        count = transform->ndim - (transform->axes[transform->ndim - 1] == BFFT_AXIS_BATCH);
+    return bfft_dim(count) - 1;
+}
+
+static void set_strides(const bfft_transform *transform, bfft_side side, bfft_brick *brick,
+                        const int *order)
+{
+    int halved = bfft_transform_halved_axis(transform);
+    bool padded = halved >= 0 && (transform->flags & BFFT_IN_PLACE) &&
+                  bfft_transform_side_is_real(transform, side) &&
+                  brick->upper[halved] - brick->lower[halved] == transform->lengths[halved];
+    if (padded)
+        brick->upper[halved] = 2 * (transform->lengths[halved] / 2 + 1);
+    bfft_brick_set_dense(brick, transform->ndim, order);
+    if (padded)
+        brick->upper[halved] = transform->lengths[halved];
+}
+
+static bfft_status split_over_slots(bfft_problem *problem, bfft_side side, bfft_pool *pool)
+{
+    const bfft_transform *transform = &problem->transform;
+    bfft_layout layout = transform->layouts[side];
+    bfft_box field = bfft_transform_side_box(transform, side);
+    bfft_box *boxes;
+    BFFT_POOL_NEW(pool, boxes, problem->slot_count);
+    int order[BFFT_BOX_DIMS];
+    bool fastest = layout == BFFT_LAYOUT_FASTEST && problem->slot_count > 1;
+    if (fastest) {
+        BFFT_TRY(bfft_layout_fastest(problem, side, boxes, order));
+    } else {
+        bfft_grid grid = bfft_grid_choose(&field, split_axes(transform, layout),
+                                          problem->slot_count, BFFT_GRID_LEAST_SURFACE);
+        for (int i = 0; i < problem->slot_count; i++)
+            boxes[i] = bfft_grid_part(&grid, &field, i);
+    }
+
+    bfft_brick_list *list = &problem->sides[side];
+    BFFT_POOL_NEW(pool, list->items, problem->slot_count);
+    list->count = problem->slot_count;
+    for (int i = 0; i < list->count; i++) {
+        bfft_brick *brick = &list->items[i].brick;
+        list->items[i].place = problem->slots[i];
+        brick->device = problem->places[problem->slots[i]].device;
+        for (int axis = 0; axis < transform->ndim; axis++) {
+            brick->lower[axis] = boxes[i].lower[axis];
+            brick->upper[axis] = boxes[i].upper[axis];
+        }
+        set_strides(transform, side, brick, fastest ? order : NULL);
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_layouts_apply(bfft_problem *problem, bfft_pool *pool)
+{
+    const bfft_layout *layouts = problem->transform.layouts;
+    const bool added[2] = {problem->sides[0].count > 0, problem->sides[1].count > 0};
+    /* FASTEST follows from the other side, so it goes last. */
+    int first =
+        layouts[BFFT_INPUT] == BFFT_LAYOUT_FASTEST && layouts[BFFT_OUTPUT] != BFFT_LAYOUT_FASTEST;
+    for (int i = 0; i < 2; i++) {
+        bfft_side side = (bfft_side)(i ^ first);
+        if (added[side])
+            continue;
+        if (layouts[side] == BFFT_LAYOUT_SAME && added[!side])
+            BFFT_TRY(copy_other_side(problem, side, pool));
+        else
+            BFFT_TRY(split_over_slots(problem, side, pool));
+    }
+    return BFFT_OK;
+}

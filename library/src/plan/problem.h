@@ -1,0 +1,83 @@
+/* All that the plan builder knows of a job. It is the same on every rank, but for the last part. */
+#ifndef BFFT_PLAN_PROBLEM_H
+#define BFFT_PLAN_PROBLEM_H
+
+#include "base/pool.h"
+#include "geometry/box.h"
+#include "kernels/pass.h"
+
+/* Far above real use, and low enough that no byte count or index product overflows. */
+#define BFFT_MAX_LENGTH (INT64_C(1) << 44)
+#define BFFT_MAX_ELEMENTS (INT64_C(1) << 52)
+
+typedef struct bfft_transform {
+    bfft_kind kind;
+    bfft_precision precision;
+    int ndim;
+    int64_t lengths[BFFT_MAX_DIMS];
+    bfft_axis axes[BFFT_MAX_DIMS];
+    double scale;
+    unsigned flags;
+    bfft_layout layouts[2];
+} bfft_transform;
+
+/* One device of one rank. */
+typedef struct bfft_place {
+    int rank;
+    bfft_device device;
+    bfft_pass_limits limits;
+} bfft_place;
+
+typedef struct bfft_placed_brick {
+    bfft_brick brick;
+    int place;
+} bfft_placed_brick;
+
+/* In order of rank, and then of the rank's own numbering. */
+typedef struct bfft_brick_list {
+    int count;
+    bfft_placed_brick *items;
+} bfft_brick_list;
+
+typedef struct bfft_problem {
+    bfft_transform transform;
+    int rank_count;
+    int place_count;
+    bfft_place *places; /* in order of rank; every rank has at least one */
+    int slot_count;
+    int *slots; /* the place of each entry of each rank's devices */
+    bfft_brick_list sides[2];
+
+    int rank;
+    /* Entry [i * n + j], for this rank's n places: kernels of i can store into the memory of j.
+     * NULL if none can. */
+    const bool *direct;
+} bfft_problem;
+
+/* The halved axis of R2C or C2R, or -1. */
+int bfft_transform_halved_axis(const bfft_transform *transform);
+bool bfft_transform_side_is_real(const bfft_transform *transform, bfft_side side);
+bfft_box bfft_transform_side_box(const bfft_transform *transform, bfft_side side);
+bool bfft_transform_has_callbacks(const bfft_transform *transform, bfft_side side);
+/* Checks what can only be judged once the description is complete. */
+bfft_status bfft_transform_check(const bfft_transform *transform);
+
+const char *bfft_side_name(bfft_side side);
+const char *bfft_kind_name(bfft_kind kind);
+
+typedef struct bfft_device_name {
+    char text[24];
+} bfft_device_name;
+
+/* "cpu", "cuda:1". */
+bfft_device_name bfft_device_name_of(bfft_device device);
+
+static inline bool bfft_device_equal(bfft_device a, bfft_device b)
+{
+    return a.backend == b.backend && a.index == b.index;
+}
+
+/* Checks the added bricks, lays out the sides that have none, and fills in all strides. */
+bfft_status bfft_problem_complete(bfft_problem *problem, bfft_pool *pool);
+
+#endif

@@ -1,0 +1,126 @@
+/* Splits of a field over places. */
+#include "geometry/grid.h"
+#include "plan/builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool bfft_split_has_whole(const bfft_split *split, int dim, int64_t extent)
+{
+    for (int i = 0; i < split->count; i++)
+        if (bfft_box_extent(&split->cells[i].box, dim) != extent)
+            return false;
+    return true;
+}
+
+bfft_status bfft_split_load(bfft_builder *b, const bfft_split *split, int64_t *load)
+{
+    int64_t *loads;
+    BFFT_POOL_NEW(b->scratch, loads, b->problem->place_count);
+    *load = 0;
+    for (int i = 0; i < split->count; i++) {
+        loads[split->cells[i].place] += bfft_box_volume(&split->cells[i].box);
+        *load = bfft_max(*load, loads[split->cells[i].place]);
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_split_resize(bfft_builder *b, const bfft_split *split, int dim, int64_t extent,
+                              bfft_split *resized)
+{
+    bfft_cell *cells;
+    BFFT_POOL_NEW(b->scratch, cells, split->count);
+    for (int i = 0; i < split->count; i++)
+        cells[i] = (bfft_cell){bfft_box_with_range(&split->cells[i].box, dim, 0, extent),
+                               split->cells[i].place};
+    *resized = (bfft_split){split->count, cells};
+    return BFFT_OK;
+}
+
+/* Appends a cell for each of `places`; the split has room. */
+static void add_cells(bfft_split *split, const bfft_box *box, bfft_dims whole, const int *places,
+                      int count)
+{
+    bfft_dims allowed = (bfft_dim(BFFT_BOX_DIMS) - 1) & ~whole;
+    bfft_grid grid = bfft_grid_choose(box, allowed, count, BFFT_GRID_BALANCE);
+    for (int i = 0; i < count; i++) {
+        bfft_box part = bfft_grid_part(&grid, box, i);
+        if (!bfft_box_is_empty(&part))
+            split->cells[split->count++] = (bfft_cell){part, places[i]};
+    }
+}
+
+bfft_status bfft_split_evenly(bfft_builder *b, const bfft_box *box, bfft_dims whole,
+                              bfft_split *split)
+{
+    split->count = 0;
+    BFFT_POOL_NEW(b->scratch, split->cells, b->worker_count);
+    add_cells(split, box, whole, b->workers, b->worker_count);
+    return BFFT_OK;
+}
+
+/* A cell, stretched along the dimensions that are to become whole. */
+typedef struct column {
+    bfft_box box;
+    int place;
+    int64_t volume; /* of the cell */
+} column;
+
+static int compare_columns(const void *left, const void *right)
+{
+    const column *a = left, *b = right;
+    int order = memcmp(&a->box, &b->box, sizeof a->box);
+    return order ? order : a->place - b->place;
+}
+
+/* Shares out each column among the places that hold it. The count is 0 if cells form no columns. */
+static bfft_status split_columns(bfft_builder *b, const bfft_split *previous, const bfft_box *box,
+                                 bfft_dims whole, bfft_split *split)
+{
+    column *columns;
+    int *places;
+    BFFT_POOL_NEW(b->scratch, columns, previous->count);
+    BFFT_POOL_NEW(b->scratch, places, previous->count);
+    BFFT_POOL_NEW(b->scratch, split->cells, previous->count);
+    for (int i = 0; i < previous->count; i++) {
+        const bfft_cell *cell = &previous->cells[i];
+        columns[i] = (column){cell->box, cell->place, bfft_box_volume(&cell->box)};
+        for (int d = 0; d < BFFT_BOX_DIMS; d++)
+            if (whole & bfft_dim(d))
+                columns[i].box = bfft_box_with_range(&columns[i].box, d, 0, box->upper[d]);
+    }
+    qsort(columns, (size_t)previous->count, sizeof *columns, compare_columns);
+
+    split->count = 0;
+    for (int i = 0; i < previous->count;) {
+        const bfft_box *shared = &columns[i].box;
+        int64_t volume = 0;
+        int count = 0;
+        for (; i < previous->count && bfft_box_equal(&columns[i].box, shared); i++) {
+            volume += columns[i].volume;
+            if (count == 0 || places[count - 1] != columns[i].place)
+                places[count++] = columns[i].place;
+        }
+        if (volume != bfft_box_volume(shared)) {
+            split->count = 0;
+            break;
+        }
+        add_cells(split, shared, whole, places, count);
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_split_after(bfft_builder *b, const bfft_split *previous, const bfft_box *box,
+                             bfft_dims whole, bfft_split *split)
+{
+    bfft_split columns;
+    int64_t even_load, column_load;
+    BFFT_TRY(bfft_split_evenly(b, box, whole, split));
+    BFFT_TRY(split_columns(b, previous, box, whole, &columns));
+    BFFT_TRY(bfft_split_load(b, split, &even_load));
+    BFFT_TRY(bfft_split_load(b, &columns, &column_load));
+    /* Talking only within a column is worth some imbalance. */
+    if (columns.count && b->worker_count > 1 && 2 * column_load <= 3 * even_load)
+        *split = columns;
+    return BFFT_OK;
+}

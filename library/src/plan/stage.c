@@ -1,0 +1,209 @@
+/* The steps of one stage on this rank's cells: which share a pass, and where the data rests between
+ * passes. */
+#include "plan/builder.h"
+
+typedef struct progress {
+    bfft_cell cell;  /* as the data now is */
+    bfft_field from; /* where it now is */
+    bfft_field to;   /* where it leaves the stage */
+    int done;        /* steps */
+} progress;
+
+static const bfft_pass_limits *limits_of(const bfft_builder *b, const progress *p)
+{
+    return &b->problem->places[p->cell.place].limits;
+}
+
+static int fastest_dim(const bfft_piece *piece)
+{
+    int order[BFFT_BOX_DIMS];
+    bfft_box_order(&piece->box, piece->stride, order);
+    return order[BFFT_BOX_DIMS - 1];
+}
+
+bool bfft_pieces_match_in_place(const bfft_piece *from, bool from_real, const bfft_piece *to,
+                                bool to_real)
+{
+    int64_t from_size = from_real ? 1 : 2, to_size = to_real ? 1 : 2; /* in reals */
+    if (from->offset * from_size != to->offset * to_size)
+        return false;
+    /* A line may change its type in place if it is a dense row, and both sides nest. */
+    int row = from_real == to_real ? -1 : fastest_dim(from_real ? from : to);
+    for (int d = 0; d < BFFT_BOX_DIMS; d++) {
+        bool same = from->box.lower[d] == to->box.lower[d] &&
+                    from->box.upper[d] == to->box.upper[d] &&
+                    from->stride[d] * from_size == to->stride[d] * to_size;
+        if (d == row ? from->stride[d] != 1 || to->stride[d] != 1 : !same)
+            return false;
+    }
+    int culprit;
+    return bfft_box_strides_nest(&from->box, from->stride, &culprit) &&
+           bfft_box_strides_nest(&to->box, to->stride, &culprit);
+}
+
+static bool share_memory(const bfft_builder *b, const bfft_field *from, const bfft_field *to)
+{
+    const bfft_buffer *buffers = b->graph->buffers;
+    bool in_place = b->problem->transform.flags & BFFT_IN_PLACE;
+    for (int i = 0; i < from->pieces.count; i++) {
+        for (int j = 0; j < to->pieces.count; j++) {
+            int read = from->pieces.items[i].buffer, written = to->pieces.items[j].buffer;
+            if (read == written || (in_place && buffers[read].kind >= BFFT_BUFFER_INPUT &&
+                                    buffers[written].kind >= BFFT_BUFFER_INPUT))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the stage's own source or target can hold the values between two passes. */
+static bool can_rest_in(const bfft_builder *b, const progress *p, const bfft_field *field,
+                        const bfft_shape *shape, const bfft_box *box)
+{
+    const bfft_piece *piece = field->pieces.items;
+    if (field->pieces.count != 1 || field->shape.real != shape->real || !piece->writable ||
+        piece->place != p->cell.place || !bfft_box_equal(&piece->box, box) ||
+        piece->re_factor != 1 || piece->im_factor != 1)
+        return false;
+    int64_t bytes =
+        bfft_box_volume(box) * bfft_element_bytes(b->problem->transform.precision, false);
+    if (b->graph->buffers[piece->buffer].kind >= BFFT_BUFFER_INPUT &&
+        bytes > limits_of(b, p)->max_in_place_bytes)
+        return false;
+    return !share_memory(b, &p->from, &p->to) ||
+           (p->from.pieces.count == 1 && p->to.pieces.count == 1 &&
+            bfft_pieces_match_in_place(p->from.pieces.items, p->from.shape.real, p->to.pieces.items,
+                                       p->to.shape.real));
+}
+
+static bfft_status find_rest(bfft_builder *b, const progress *p, const bfft_shape *shape,
+                             const bfft_cell *cell, int next_line_dim, bfft_field *rest)
+{
+    const bfft_field *candidates[] = {&p->to, &p->from};
+    /* Data that is in work memory stays there: that is no slower, and spares the user's. */
+    bool from_first = b->graph->buffers[p->from.pieces.items[0].buffer].kind < BFFT_BUFFER_INPUT;
+    for (int i = 0; i < 2; i++) {
+        const bfft_field *field = candidates[i ^ from_first];
+        if (can_rest_in(b, p, field, shape, &cell->box)) {
+            bfft_piece piece = field->pieces.items[0];
+            piece.user = false;
+            *rest = (bfft_field){.shape = field->shape};
+            rest->shape.box = shape->box;
+            return bfft_pieces_add(b, &rest->pieces, &piece);
+        }
+    }
+    bfft_cell only = *cell;
+    return bfft_field_allocate(b, shape, &(bfft_split){1, &only}, BFFT_BUFFER_WORK, next_line_dim,
+                               rest);
+}
+
+static bool is_contiguous(const bfft_pieces *pieces, int dim)
+{
+    for (int i = 0; i < pieces->count; i++)
+        if (bfft_abs(pieces->items[i].stride[dim]) > 1)
+            return false;
+    return true;
+}
+
+static bool fits_in_kernel(const bfft_pass_limits *limits, const bfft_line *line, bool contiguous)
+{
+    if (bfft_length_is_rough(line->length) && line->length > limits->max_rough_length)
+        return false;
+    return line->length <= (contiguous ? limits->max_length : limits->max_strided_length);
+}
+
+static bool is_long(const bfft_builder *b, const progress *p, const bfft_step *step,
+                    const bfft_field *target)
+{
+    const bfft_pass_limits *limits = limits_of(b, p);
+    const bfft_line *line = &step->line;
+    if (line->kind == BFFT_LINE_COPY || step->unfactored)
+        return false;
+    if (!fits_in_kernel(limits, line,
+                        is_contiguous(&p->from.pieces, line->dim) &&
+                            is_contiguous(&target->pieces, line->dim)))
+        return true;
+    return bfft_box_volume_without(&p->cell.box, bfft_dim(line->dim)) < limits->min_lines &&
+           line->length >= limits->min_factored_length && bfft_first_factor(limits, line) > 0;
+}
+
+static bool spans(const bfft_pieces *pieces, int dim, int64_t extent)
+{
+    for (int i = 0; i < pieces->count; i++)
+        if (bfft_box_extent(&pieces->items[i].box, dim) != extent)
+            return false;
+    return true;
+}
+
+static bool is_plain(const bfft_step *step)
+{
+    return step->line.kind != BFFT_LINE_COPY && !step->unfactored &&
+           step->factors[0].modulation.kind == BFFT_MODULATE_NONE &&
+           step->factors[1].modulation.kind == BFFT_MODULATE_NONE;
+}
+
+/* Two steps share a pass if their plane fits in cache, and is made of the rows in memory. */
+static bool can_pair(const bfft_builder *b, const progress *p, const bfft_stage *stage,
+                     bool one_way)
+{
+    int left = stage->step_count - p->done;
+    const bfft_step *steps = &stage->steps[p->done];
+    if (left < 2 || !is_plain(&steps[0]) || !is_plain(&steps[1]) ||
+        (one_way && b->loads_first && stage->step_count == 2))
+        return false;
+    const bfft_pass_limits *limits = limits_of(b, p);
+    const bfft_line *first = &steps[0].line, *second = &steps[1].line;
+    int row = fastest_dim(&p->from.pieces.items[0]);
+    int64_t plane = bfft_line_output_count(first) * bfft_line_input_count(second);
+    return (row == first->dim || row == second->dim) &&
+           plane <= limits->max_plane_bytes /
+                        bfft_element_bytes(b->problem->transform.precision, false) &&
+           fits_in_kernel(limits, first, false) && fits_in_kernel(limits, second, false) &&
+           spans(&p->from.pieces, second->dim, bfft_line_input_count(second)) &&
+           (left > 2 || spans(&p->to.pieces, first->dim, bfft_line_output_count(first)));
+}
+
+static bfft_status advance(bfft_builder *b, progress *p, const bfft_stage *stage, bool one_way)
+{
+    const bfft_step *steps = &stage->steps[p->done];
+    int count = can_pair(b, p, stage, one_way) ? 2 : 1;
+    bfft_shape shape = p->from.shape;
+    bfft_cell after = p->cell;
+    for (int i = 0; i < count; i++) {
+        shape = bfft_shape_after(&shape, &steps[i]);
+        if (steps[i].line.kind != BFFT_LINE_COPY)
+            after.box.upper[steps[i].line.dim] = bfft_line_output_count(&steps[i].line);
+    }
+    p->done += count;
+    bfft_field target = p->to;
+    if (p->done < stage->step_count)
+        BFFT_TRY(find_rest(b, p, &shape, &after, steps[count].line.dim, &target));
+
+    if (count == 1 && is_long(b, p, steps, &target))
+        BFFT_TRY(bfft_long_step_add(b, steps, &p->cell, &p->from, &target));
+    else
+        BFFT_TRY(bfft_passes_add(b, steps, count, &p->cell, &p->from, &target));
+    p->from = target;
+    p->cell = after;
+    return BFFT_OK;
+}
+
+bfft_status bfft_stage_add(bfft_builder *b, const bfft_stage *stage, const bfft_shape *entry,
+                           const bfft_shape *exit, const bfft_pieces *loads,
+                           const bfft_pieces *stores, bool one_way)
+{
+    progress *cells = NULL;
+    int count = 0;
+    for (int i = 0; i < stage->split.count; i++) {
+        if (!bfft_is_local(b, stage->split.cells[i].place) || stores[i].count == 0)
+            continue;
+        progress start = {stage->split.cells[i], {*entry, loads[i]}, {*exit, stores[i]}, 0};
+        BFFT_POOL_APPEND(b->scratch, cells, count, start);
+    }
+    /* In rounds, so that every cell's first pass comes before any cell's second. */
+    for (int round = 0; round < stage->step_count; round++)
+        for (int i = 0; i < count; i++)
+            if (cells[i].done < stage->step_count)
+                BFFT_TRY(advance(b, &cells[i], stage, one_way));
+    return BFFT_OK;
+}
