@@ -1,0 +1,1 @@
+target_sources(brickfft_objects PRIVATE checks.c desc.c exec.c plan.c)

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 void bfft_brick_set_dense(bfft_brick *brick, int ndim, const int *order)
 {
@@ -32,6 +33,14 @@ int64_t bfft_brick_span(const bfft_brick *brick, int ndim)
             return -1;
     }
     return span;
+}
+
+bool bfft_brick_strides_nest(const bfft_brick *brick, int ndim, int *culprit)
+{
+    bfft_box box = bfft_brick_box(brick, ndim);
+    int64_t stride[BFFT_BOX_DIMS] = {0};
+    memcpy(stride, brick->stride, sizeof brick->stride);
+    return bfft_box_strides_nest(&box, stride, culprit);
 }
 
 static int rank_of(const bfft_problem *problem, bfft_side side, int index)
@@ -107,7 +116,7 @@ static bfft_status check_strides(bfft_problem *problem, bfft_side side, int inde
         return BFFT_FAIL(BFFT_ERR_LAYOUT, "the strides of %s reach past %" PRId64 " elements",
                          bfft_brick_name_of(problem, side, index).text, 2 * BFFT_MAX_ELEMENTS);
     int axis = 0;
-    if (side == BFFT_OUTPUT && !bfft_box_strides_nest(&box, brick->stride, &axis))
+    if (side == BFFT_OUTPUT && !bfft_brick_strides_nest(brick, transform->ndim, &axis))
         return BFFT_FAIL(BFFT_ERR_LAYOUT,
                          "%s has stride %" PRId64 " on axis %d, which does not exceed what its "
                          "smaller strides reach, so elements may overlap",

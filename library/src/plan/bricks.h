@@ -13,6 +13,7 @@ static inline bfft_box bfft_brick_box(const bfft_brick *brick, int ndim)
 void bfft_brick_set_dense(bfft_brick *brick, int ndim, const int *order);
 /* Elements from the first to just past the last, or -1 if that is absurdly many. */
 int64_t bfft_brick_span(const bfft_brick *brick, int ndim);
+bool bfft_brick_strides_nest(const bfft_brick *brick, int ndim, int *culprit);
 
 typedef struct bfft_brick_name {
     char text[64];

@@ -1,0 +1,208 @@
+/* Entry points that describe a transform. What depends on several settings is checked when the plan
+ * is made, where all ranks learn of it. */
+#include "api/checks.h"
+#include "base/arithmetic.h"
+#include "setup/setup.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ALL_FLAGS (2U * BFFT_USER_WORK - 1)
+
+static bfft_status check_lengths(int ndim, const int64_t *lengths)
+{
+    if (ndim < 1 || ndim > BFFT_MAX_DIMS)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "ndim is %d; a field has 1 to %d axes", ndim,
+                         BFFT_MAX_DIMS);
+    for (int axis = 0; axis < ndim; axis++)
+        if (lengths[axis] < 1)
+            return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                             "the length of axis %d is %" PRId64 "; it must be at least 1", axis,
+                             lengths[axis]);
+    int64_t elements = 1;
+    for (int axis = 0; axis < ndim; axis++)
+        if (lengths[axis] > BFFT_MAX_LENGTH ||
+            !bfft_checked_multiply(elements, lengths[axis], &elements) ||
+            elements > BFFT_MAX_ELEMENTS)
+            return BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
+                             "the length %" PRId64 " of axis %d passes the limits of %" PRId64
+                             " points an axis and %" PRId64 " in all",
+                             lengths[axis], axis, BFFT_MAX_LENGTH, BFFT_MAX_ELEMENTS);
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_create(bfft_desc **desc, bfft_kind kind, bfft_precision precision, int ndim,
+                             const int64_t *lengths)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE(lengths);
+    BFFT_REQUIRE_ENUM(kind, bfft_kind, BFFT_C2C_FORWARD, BFFT_R2R);
+    BFFT_REQUIRE_ENUM(precision, bfft_precision, BFFT_F32, BFFT_F64);
+    BFFT_TRY(check_lengths(ndim, lengths));
+    bfft_desc *created = calloc(1, sizeof *created);
+    if (!created)
+        return BFFT_OUT_OF_MEMORY();
+    created->transform =
+        (bfft_transform){.kind = kind, .precision = precision, .ndim = ndim, .scale = 1};
+    for (int axis = 0; axis < ndim; axis++) {
+        created->transform.lengths[axis] = lengths[axis];
+        created->transform.axes[axis] = kind == BFFT_R2R ? BFFT_AXIS_BATCH : BFFT_AXIS_DFT;
+    }
+    *desc = created;
+    return BFFT_OK;
+}
+
+static bfft_status copy_swapped_bricks(bfft_desc *desc, const bfft_plan *plan)
+{
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
+        for (int i = 0; i < plan->graph.brick_count[side]; i++)
+            BFFT_TRY(bfft_desc_add_brick(desc, side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT,
+                                         &bfft_executor_brick(&plan->executor, side, i)->brick));
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_create_inverse(bfft_desc **desc, const bfft_plan *plan)
+{
+    static const bfft_kind opposite[] = {BFFT_C2C_BACKWARD, BFFT_C2C_FORWARD, BFFT_C2R, BFFT_R2C,
+                                         BFFT_R2R};
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE(plan);
+    const bfft_transform *transform = &plan->problem.transform;
+    bfft_desc *inverse;
+    BFFT_TRY(bfft_desc_create(&inverse, opposite[transform->kind], transform->precision,
+                              transform->ndim, transform->lengths));
+    /* A plan has only DFT and batch axes, and each is its own opposite. */
+    memcpy(inverse->transform.axes, transform->axes, sizeof transform->axes);
+    inverse->options = plan->options;
+    inverse->group = bfft_group_retain(plan->group);
+    bfft_status status = copy_swapped_bricks(inverse, plan);
+    if (status == BFFT_OK)
+        *desc = inverse;
+    else
+        bfft_desc_destroy(inverse);
+    return status;
+}
+
+void bfft_desc_destroy(bfft_desc *desc)
+{
+    if (!desc)
+        return;
+    bfft_group_release(desc->group);
+    free(desc->devices);
+    free(desc->bricks[BFFT_OUTPUT]);
+    free(desc->bricks[BFFT_INPUT]);
+    free(desc);
+}
+
+bfft_status bfft_desc_set_axis(bfft_desc *desc, int axis, bfft_axis kind)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE_INDEX(axis, desc->transform.ndim, "axis");
+    BFFT_REQUIRE_ENUM(kind, bfft_axis, BFFT_AXIS_DFT, BFFT_AXIS_DST4);
+    if (kind == BFFT_AXIS_DFT && desc->transform.kind == BFFT_R2R)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "axis %d cannot be a DFT axis in R2R; use R2C or C2C",
+                         axis);
+    desc->transform.axes[axis] = kind;
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_scale(bfft_desc *desc, double scale)
+{
+    BFFT_REQUIRE(desc);
+    if (!isfinite(scale))
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the scale is %g; it must be finite", scale);
+    desc->transform.scale = scale;
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_flags(bfft_desc *desc, unsigned flags)
+{
+    BFFT_REQUIRE(desc);
+    if (flags & ~ALL_FLAGS)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the flags 0x%x include unknown bits, 0x%x", flags,
+                         flags & ~ALL_FLAGS);
+    desc->transform.flags = flags;
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_add_brick(bfft_desc *desc, bfft_side side, const bfft_brick *brick)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE(brick);
+    BFFT_REQUIRE_SIDE(side);
+    BFFT_TRY(bfft_check_device(brick->device));
+    int count = desc->brick_count[side];
+    if (count == BFFT_MAX_BRICKS)
+        return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a process can add at most %d bricks a side",
+                         BFFT_MAX_BRICKS);
+    /* The capacity is the next power of two. */
+    if ((count & (count - 1)) == 0) {
+        bfft_brick *grown =
+            realloc(desc->bricks[side], (count ? 2 * (size_t)count : 1) * sizeof *grown);
+        if (!grown)
+            return BFFT_OUT_OF_MEMORY();
+        desc->bricks[side] = grown;
+    }
+    /* Entries past the last axis may be uninitialised. */
+    bfft_brick *added = &desc->bricks[side][desc->brick_count[side]++];
+    *added = (bfft_brick){.device = brick->device};
+    for (int axis = 0; axis < desc->transform.ndim; axis++) {
+        added->lower[axis] = brick->lower[axis];
+        added->upper[axis] = brick->upper[axis];
+        added->stride[axis] = brick->stride[axis];
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_clear_bricks(bfft_desc *desc, bfft_side side)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE_SIDE(side);
+    desc->brick_count[side] = 0;
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_layout(bfft_desc *desc, bfft_side side, bfft_layout layout)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE_SIDE(side);
+    BFFT_REQUIRE_ENUM(layout, bfft_layout, BFFT_LAYOUT_SAME, BFFT_LAYOUT_FASTEST);
+    desc->transform.layouts[side] = layout;
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_devices(bfft_desc *desc, int count, const bfft_device *devices)
+{
+    BFFT_REQUIRE(desc);
+    if (count < 1 || count > BFFT_MAX_DEVICES)
+        return BFFT_FAIL(count < 1 ? BFFT_ERR_ARGUMENT : BFFT_ERR_UNSUPPORTED,
+                         "the count of devices is %d; a process has 1 to %d", count,
+                         BFFT_MAX_DEVICES);
+    BFFT_REQUIRE(devices);
+    for (int i = 0; i < count; i++)
+        BFFT_TRY(bfft_check_device(devices[i]));
+    bfft_device *copy = malloc((size_t)count * sizeof *copy);
+    if (!copy)
+        return BFFT_OUT_OF_MEMORY();
+    memcpy(copy, devices, (size_t)count * sizeof *copy);
+    free(desc->devices);
+    desc->devices = copy;
+    desc->device_count = count;
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_option(bfft_desc *desc, const char *name, const char *value)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE(name);
+    BFFT_REQUIRE(value);
+    return bfft_options_set(&desc->options, name, value);
+}
+
+void bfft_internal_desc_set_group(bfft_desc *desc, bfft_group *group)
+{
+    bfft_group_release(desc->group);
+    desc->group = group;
+}

@@ -1,0 +1,159 @@
+/* Entry points that set up an execution, and run it. */
+#include "api/checks.h"
+#include "setup/setup.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MAX_CALLBACK_BYTES (INT64_C(16) << 20)
+
+bfft_status bfft_exec_create(bfft_exec **exec, bfft_plan *plan)
+{
+    BFFT_REQUIRE(exec);
+    BFFT_REQUIRE(plan);
+    return bfft_bindings_create(exec, &plan->executor);
+}
+
+void bfft_exec_destroy(bfft_exec *exec)
+{
+    if (exec)
+        bfft_bindings_destroy(exec);
+}
+
+static bfft_status check_exec(const bfft_exec *exec)
+{
+    if (!exec)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "exec is NULL");
+    if (!exec->anchor->executor)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the plan of this bfft_exec has been destroyed");
+    return BFFT_OK;
+}
+
+static bfft_status set_function(bfft_exec *exec, bfft_side side, int brick, bfft_callback callback)
+{
+    BFFT_TRY(check_exec(exec));
+    return bfft_bindings_set_callback(exec, side, brick, callback, (bfft_bytes){0}, false);
+}
+
+static bfft_status set_code(bfft_exec *exec, bfft_side side, int brick, const void *code,
+                            int64_t bytes, bool ltoir, void *user)
+{
+    BFFT_TRY(check_exec(exec));
+    if (code && (bytes < 1 || bytes > MAX_CALLBACK_BYTES))
+        return BFFT_FAIL(bytes < 1 ? BFFT_ERR_ARGUMENT : BFFT_ERR_UNSUPPORTED,
+                         "the callback has %" PRId64 " bytes; it may have 1 to %" PRId64, bytes,
+                         MAX_CALLBACK_BYTES);
+    return bfft_bindings_set_callback(exec, side, brick, (bfft_callback){.user = user},
+                                      (bfft_bytes){code, (size_t)bytes}, ltoir);
+}
+
+static bfft_status set_source(bfft_exec *exec, bfft_side side, int brick, const char *source,
+                              void *user)
+{
+    /* Text that an editor saved may start with a byte order mark. */
+    if (source && strncmp(source, "\xef\xbb\xbf", 3) == 0)
+        source += 3;
+    return set_code(exec, side, brick, source, source ? (int64_t)strlen(source) : 0, false, user);
+}
+
+bfft_status bfft_exec_set_load(bfft_exec *exec, int brick, bfft_load_fn load, void *user)
+{
+    return set_function(exec, BFFT_INPUT, brick, (bfft_callback){.load = load, .user = user});
+}
+
+bfft_status bfft_exec_set_store(bfft_exec *exec, int brick, bfft_store_fn store, void *user)
+{
+    return set_function(exec, BFFT_OUTPUT, brick, (bfft_callback){.store = store, .user = user});
+}
+
+bfft_status bfft_exec_set_load_source(bfft_exec *exec, int brick, const char *source, void *user)
+{
+    return set_source(exec, BFFT_INPUT, brick, source, user);
+}
+
+bfft_status bfft_exec_set_store_source(bfft_exec *exec, int brick, const char *source, void *user)
+{
+    return set_source(exec, BFFT_OUTPUT, brick, source, user);
+}
+
+bfft_status bfft_exec_set_load_ltoir(bfft_exec *exec, int brick, const void *ltoir, int64_t bytes,
+                                     void *user)
+{
+    return set_code(exec, BFFT_INPUT, brick, ltoir, bytes, true, user);
+}
+
+bfft_status bfft_exec_set_store_ltoir(bfft_exec *exec, int brick, const void *ltoir, int64_t bytes,
+                                      void *user)
+{
+    return set_code(exec, BFFT_OUTPUT, brick, ltoir, bytes, true, user);
+}
+
+static bfft_status find_setting(bfft_exec *exec, bfft_device device, bfft_site_setting **setting)
+{
+    BFFT_TRY(check_exec(exec));
+    BFFT_TRY(bfft_check_device(device));
+    int site = bfft_executor_find_site(exec->anchor->executor, device);
+    if (site < 0)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the plan does not use %s in this process",
+                         bfft_device_name_of(device).text);
+    *setting = &exec->settings[site];
+    return BFFT_OK;
+}
+
+bfft_status bfft_exec_set_stream(bfft_exec *exec, bfft_device device, void *stream)
+{
+    bfft_site_setting *setting;
+    BFFT_TRY(find_setting(exec, device, &setting));
+    if (device.backend == BFFT_CPU)
+        return stream ? BFFT_FAIL(BFFT_ERR_ARGUMENT, "the CPU has no streams") : BFFT_OK;
+    setting->stream = stream;
+    setting->has_stream = true;
+    return BFFT_OK;
+}
+
+bfft_status bfft_exec_set_work_buffer(bfft_exec *exec, bfft_device device, void *buffer,
+                                      int64_t bytes)
+{
+    bfft_site_setting *setting;
+    BFFT_TRY(find_setting(exec, device, &setting));
+    if (!(exec->anchor->executor->problem->transform.flags & BFFT_USER_WORK))
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the plan was made without the flag BFFT_USER_WORK");
+    if (bytes < 0 || (!buffer && bytes))
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the work buffer %p cannot have %" PRId64 " bytes",
+                         buffer, bytes);
+    if (bytes && (uintptr_t)buffer % BFFT_REGION_ALIGNMENT)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the work buffer %p is not aligned to %d bytes", buffer,
+                         BFFT_REGION_ALIGNMENT);
+    setting->work = buffer;
+    setting->work_bytes = bytes;
+    return BFFT_OK;
+}
+
+bfft_status bfft_execute(bfft_plan *plan, const void *in, void *out, const bfft_exec *exec)
+{
+    BFFT_REQUIRE(plan);
+    const int *counts = plan->graph.brick_count;
+    bfft_status status = BFFT_OK;
+    if (counts[BFFT_INPUT] > 1 || counts[BFFT_OUTPUT] > 1)
+        status =
+            BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                      "this process has %d input and %d output bricks; use bfft_execute_bricks",
+                      counts[BFFT_INPUT], counts[BFFT_OUTPUT]);
+    void *input = (void *)in;
+    bfft_call call = {{counts[BFFT_INPUT], counts[BFFT_OUTPUT]}, {&input, &out}, exec};
+    return bfft_executor_run(&plan->executor, &call, status);
+}
+
+bfft_status bfft_execute_bricks(bfft_plan *plan, int in_count, void *const *in, int out_count,
+                                void *const *out, const bfft_exec *exec)
+{
+    BFFT_REQUIRE(plan);
+    bfft_call call = {{in_count, out_count}, {in, out}, exec};
+    return bfft_executor_run(&plan->executor, &call, BFFT_OK);
+}
+
+bfft_status bfft_plan_wait(bfft_plan *plan)
+{
+    BFFT_REQUIRE(plan);
+    return bfft_executor_wait(&plan->executor);
+}

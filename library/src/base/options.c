@@ -1,0 +1,149 @@
+#include "base/options.h"
+
+#include "base/arithmetic.h"
+#include "base/status.h"
+
+#include <stdio.h>
+#include <string.h>
+
+extern char **environ; // NOLINT(readability-redundant-declaration): not every libc declares it
+
+typedef struct option {
+    const char *name;
+    size_t offset;
+    const char *words; /* the named values, with '|' between them */
+    int most;          /* numbers from 1 to this are allowed too */
+    size_t text_bytes; /* any other text is allowed too, and is stored */
+} option;
+
+#define OPTION(member, ...)                                                                        \
+    {                                                                                              \
+#member, offsetof(bfft_options, member), __VA_ARGS__                                       \
+    }
+
+static const option table[] = {
+    OPTION(threads, "auto", BFFT_MAX_THREADS, 0),
+    OPTION(isa, "auto|baseline|avx2|avx512", 0, 0),
+    OPTION(check, "all|local", 0, 0),
+    OPTION(exchange, "auto|p2p", 0, 0),
+    OPTION(effort, "estimate", 0, 0),
+    OPTION(log, "none|plan", 0, 0),
+    OPTION(timing, "off|on", 0, 0),
+    OPTION(peer, "auto|copy|staged", 0, 0),
+    OPTION(virtual_devices, "none", 1024, 0),
+    OPTION(compile_for, "none", 0, sizeof((bfft_options){0}).compile_for),
+    OPTION(cache_dir, "auto", 0, BFFT_OPTION_PATH_BYTES),
+};
+
+typedef struct word {
+    const char *text;
+    size_t length;
+} word;
+
+static word trimmed(const char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    word w = {text + strspn(text, blanks), 0};
+    for (w.length = strlen(w.text); w.length && strchr(blanks, w.text[w.length - 1]);)
+        w.length--;
+    return w;
+}
+
+/* Not tolower(), whose answer depends on the locale. */
+static int folded(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == '-' ? '_' : c;
+}
+
+static bool same_word(word a, word b)
+{
+    size_t i = 0;
+    while (i < a.length && i < b.length && folded(a.text[i]) == folded(b.text[i]))
+        i++;
+    return i == a.length && i == b.length;
+}
+
+static int find_option(word name)
+{
+    for (int i = 0; i < BFFT_COUNT_OF(table); i++)
+        if (same_word(name, trimmed(table[i].name)))
+            return i;
+    return -1;
+}
+
+static int find_value(const option *o, word value)
+{
+    const char *next = o->words;
+    for (int position = 0; *next; position++) {
+        word candidate = {next, strcspn(next, "|")};
+        if (same_word(candidate, value))
+            return position;
+        next += candidate.length + (next[candidate.length] == '|');
+    }
+    int number = 0;
+    for (size_t i = 0; i < value.length; i++) {
+        if (value.text[i] < '0' || value.text[i] > '9' || number > o->most)
+            return -1;
+        number = 10 * number + value.text[i] - '0';
+    }
+    return number >= 1 && number <= o->most ? number : -1;
+}
+
+static bfft_status set_value(bfft_options *options, const option *o, word value)
+{
+    char *member = (char *)options + o->offset;
+    int found = find_value(o, value);
+    if (o->text_bytes) {
+        if (value.length == 0 || value.length >= o->text_bytes)
+            return BFFT_FAIL(BFFT_ERR_ARGUMENT, "option %s takes 1 to %zu characters, not %zu",
+                             o->name, o->text_bytes - 1, value.length);
+        memset(member, 0, o->text_bytes);
+        memcpy(member, value.text, found == 0 ? 0 : value.length);
+        return BFFT_OK;
+    }
+    if (found < 0) {
+        char numbers[48] = "";
+        if (o->most)
+            snprintf(numbers, sizeof numbers, " or a number from 1 to %d", o->most);
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "option %s cannot be \"%.*s\"; it takes %s%s", o->name,
+                         (int)bfft_min((int64_t)value.length, 80), value.text, o->words, numbers);
+    }
+    memcpy(member, &found, sizeof found);
+    return BFFT_OK;
+}
+
+bfft_status bfft_options_set(bfft_options *options, const char *name, const char *value)
+{
+    int index = find_option(trimmed(name));
+    if (index < 0) {
+        char names[256];
+        size_t length = 0;
+        for (int i = 0; i < BFFT_COUNT_OF(table); i++)
+            length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                                       table[i].name);
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "there is no option \"%.80s\"; the options are %s",
+                         name, names);
+    }
+    BFFT_TRY(set_value(options, &table[index], trimmed(value)));
+    options->given |= 1U << index;
+    return BFFT_OK;
+}
+
+bfft_status bfft_options_read_environment(bfft_options *options)
+{
+    const word prefix = trimmed("BFFT_");
+    for (char **entry = environ; entry && *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+        if (length <= prefix.length || !(*entry)[length] ||
+            !same_word(prefix, (word){*entry, prefix.length}))
+            continue;
+        int index = find_option((word){*entry + prefix.length, length - prefix.length});
+        word value = trimmed(*entry + length + 1);
+        if (index < 0 || (options->given & (1U << index)) || value.length == 0)
+            continue;
+        if (set_value(options, &table[index], value) != BFFT_OK)
+            return BFFT_FAIL(BFFT_ERR_ARGUMENT, "environment variable %.*s: %s", (int)length,
+                             *entry, bfft_last_error());
+    }
+    return BFFT_OK;
+}

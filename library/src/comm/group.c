@@ -1,0 +1,61 @@
+#include "comm/group.h"
+
+#include "base/status.h"
+
+#include <stdio.h>
+
+bfft_group *bfft_group_retain(bfft_group *group)
+{
+    if (group)
+        atomic_fetch_add(&group->references, 1);
+    return group;
+}
+
+void bfft_group_release(bfft_group *group)
+{
+    if (group && atomic_fetch_sub(&group->references, 1) == 1)
+        group->api->destroy(group);
+}
+
+bfft_status bfft_group_allgather(bfft_group *group, void *items, int item_bytes, const int *counts,
+                                 const int *firsts)
+{
+    return group ? group->api->allgather(group, items, item_bytes, counts, firsts) : BFFT_OK;
+}
+
+bfft_status bfft_group_blame(const bfft_group *group, bfft_status status)
+{
+    if (status != BFFT_OK && group)
+        bfft_internal_set_error("rank %d: %s", group->rank, bfft_last_error());
+    return status;
+}
+
+bfft_status bfft_group_agree_start(bfft_group *group, bfft_status status)
+{
+    if (bfft_group_size(group) == 1)
+        return BFFT_OK;
+    return group->api->min_start(group, status == BFFT_OK ? group->size : group->rank);
+}
+
+bfft_status bfft_group_agree_finish(bfft_group *group, bfft_status status)
+{
+    if (bfft_group_size(group) == 1)
+        return status;
+    int64_t culprit;
+    BFFT_TRY(group->api->min_finish(group, &culprit));
+    if (culprit == group->size)
+        return BFFT_OK;
+    struct {
+        bfft_status status;
+        char message[BFFT_MESSAGE_BYTES];
+    } failure = {status, ""};
+    snprintf(failure.message, sizeof failure.message, "%s", bfft_last_error());
+    BFFT_TRY(group->api->broadcast(group, &failure, sizeof failure, (int)culprit));
+    return BFFT_FAIL(failure.status, "%s", failure.message);
+}
+
+bfft_status bfft_group_agree(bfft_group *group, bfft_status status)
+{
+    BFFT_TRY(bfft_group_agree_start(group, status));
+    return bfft_group_agree_finish(group, status);
+}

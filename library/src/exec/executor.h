@@ -1,0 +1,184 @@
+/* The executor holds all that one rank's graph needs in order to run. */
+#ifndef BFFT_EXEC_EXECUTOR_H
+#define BFFT_EXEC_EXECUTOR_H
+
+#include "comm/group.h"
+#include "device/compile.h"
+#include "exec/site.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/gpu/kernel.h"
+
+#include <pthread.h>
+
+/* A GPU callback's text or LTO-IR. The executor keeps one copy of each, so equal code has one
+ * address. */
+typedef struct bfft_code {
+    struct bfft_code *next;
+    bool ltoir;
+    size_t bytes;
+    char data[];
+} bfft_code;
+
+/* A node's kernel with one pair of callbacks, or none. Loaded until the plan is destroyed. */
+typedef struct bfft_variant {
+    struct bfft_variant *next;
+    const bfft_code *codes[2];
+    const bfft_binary *binary;
+    bfft_gpu_function function;
+} bfft_variant;
+
+typedef struct bfft_node_state {
+    bfft_cpu_pass *cpu_pass;
+
+    bfft_gpu_kernel kernel;
+    void *table;
+    bfft_variant *variants;
+
+    int message_count;
+    bfft_message *messages;
+    int64_t *staging_offsets; /* for each transfer */
+    void *channel;
+} bfft_node_state;
+
+/* At most one of the three forms is set. */
+typedef struct bfft_callback {
+    bfft_load_fn load;
+    bfft_store_fn store;
+    const bfft_code *code;
+    void *user;
+} bfft_callback;
+
+/* One device's entry in the device-to-callback map. */
+typedef struct bfft_device_callbacks {
+    bfft_callback *bricks[2]; /* by side, and by position among the device's bricks */
+} bfft_device_callbacks;
+
+/* What executions of a plan share with its bfft_exec objects, which may outlive it. */
+typedef struct bfft_anchor {
+    atomic_int references;
+    struct bfft_executor *executor; /* NULL once the plan is gone */
+} bfft_anchor;
+
+typedef struct bfft_executor {
+    /* The owner sets these before bfft_executor_prepare. */
+    const bfft_problem *problem;
+    const bfft_graph *graph;
+    const bfft_options *options;
+    bfft_group *group;
+    bfft_pool *pool;
+    int site_count;
+    bfft_site *sites; /* one for each of the graph's places */
+    bfft_isa isa;
+    int threads;
+
+    bfft_anchor *anchor;
+    pthread_mutex_t lock;
+    bfft_node_state *nodes;
+    bfft_code *codes;
+    void *cpu_scratch;
+    double *phase_seconds;
+    int64_t *brick_bytes[2];
+
+    void **pointers; /* for each buffer */
+    bfft_device_callbacks *callback_map;
+    int *map_position[2];          /* of each brick, among its device's */
+    unsigned char *exchange_marks; /* for each site */
+    int in_flight;                 /* the exchange node whose messages are under way, or -1 */
+    bfft_status broken;
+} bfft_executor;
+
+typedef struct bfft_site_setting {
+    void *stream;
+    bool has_stream;
+    void *work;
+    int64_t work_bytes;
+} bfft_site_setting;
+
+struct bfft_exec {
+    bfft_anchor *anchor;
+    bfft_callback *callbacks[2]; /* by side and brick */
+    bfft_site_setting *settings; /* by site */
+};
+
+/* The arguments of one execution. */
+typedef struct bfft_call {
+    int counts[2];
+    void *const *buffers[2];
+    const bfft_exec *exec;
+} bfft_call;
+
+static inline bfft_site *bfft_executor_site(const bfft_executor *executor, int place)
+{
+    return &executor->sites[place - executor->graph->first_place];
+}
+
+static inline const bfft_placed_brick *bfft_executor_brick(const bfft_executor *executor,
+                                                           bfft_side side, int brick)
+{
+    return &executor->problem->sides[side].items[executor->graph->first_brick[side] + brick];
+}
+
+static inline const bfft_transport *bfft_executor_transport(const bfft_executor *executor)
+{
+    return executor->group->api->p2p;
+}
+
+/* ---- executor.c ---- */
+
+/* Local. Whether or not it succeeds, bfft_executor_free undoes it. */
+bfft_status bfft_executor_prepare(bfft_executor *executor);
+/* Also closes the sites. Accepts an executor that was never prepared. */
+void bfft_executor_free(bfft_executor *executor);
+/* -1 if the plan has nothing on that device. */
+int bfft_executor_find_site(const bfft_executor *executor, bfft_device device);
+void bfft_executor_point_at_arena(bfft_executor *executor, int site, bfft_buffer_kind arena,
+                                  void *memory);
+void bfft_anchor_release(bfft_anchor *anchor);
+
+/* ---- run.c. The first two are collective. ---- */
+
+bfft_status bfft_executor_run_setup(bfft_executor *executor);
+/* `status` is the caller's own verdict on the arguments, which ranks must agree on too. */
+bfft_status bfft_executor_run(bfft_executor *executor, const bfft_call *call, bfft_status status);
+bfft_status bfft_executor_wait(bfft_executor *executor);
+
+/* ---- arguments.c ---- */
+
+bfft_status bfft_call_check(const bfft_executor *executor, const bfft_call *call);
+
+/* ---- bindings.c: a bfft_exec, and the device-to-callback map ---- */
+
+bfft_status bfft_bindings_create(bfft_exec **exec, bfft_executor *executor);
+void bfft_bindings_destroy(bfft_exec *exec);
+/* `code` is a GPU callback, with LTO-IR or text; otherwise its data is NULL. */
+bfft_status bfft_bindings_set_callback(bfft_exec *exec, bfft_side side, int brick,
+                                       bfft_callback callback, bfft_bytes code, bool ltoir);
+bfft_status bfft_callback_map_create(bfft_executor *executor);
+void bfft_callback_map_fill(bfft_executor *executor, const bfft_exec *exec);
+/* What a node runs for one side: nothing, unless it has the op. */
+bfft_callback bfft_callback_map_find(const bfft_executor *executor, const bfft_tree_node *node,
+                                     bfft_side side);
+
+static inline bool bfft_callback_is_set(const bfft_callback *callback)
+{
+    return callback->load || callback->store || callback->code;
+}
+
+/* ---- gpu_pass.c ---- */
+
+bfft_status bfft_gpu_passes_prepare(bfft_executor *executor);
+void bfft_gpu_pass_free(bfft_executor *executor, int node);
+/* Compiles and loads the kernels that these callbacks, by side and brick, need. NULL is none. */
+bfft_status bfft_gpu_passes_compile(bfft_executor *executor, bfft_callback *const callbacks[2]);
+const bfft_variant *bfft_gpu_pass_find(const bfft_node_state *state, const bfft_code *load,
+                                       const bfft_code *store);
+bfft_status bfft_gpu_pass_run(const bfft_executor *executor, int node);
+
+/* ---- exchange.c ---- */
+
+bfft_status bfft_exchange_prepare(bfft_executor *executor, int node);
+bfft_status bfft_exchange_start(bfft_executor *executor, int node);
+/* Completes the exchange that is in flight, if there is one. */
+bfft_status bfft_exchange_finish(bfft_executor *executor);
+
+#endif

@@ -1,0 +1,205 @@
+/* Running the graph. */
+#include "exec/executor.h"
+
+#include <string.h>
+#include <time.h>
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static bfft_status drain(bfft_executor *executor)
+{
+    BFFT_TRY(bfft_exchange_finish(executor));
+    for (int i = 0; i < executor->site_count; i++) {
+        bfft_site *site = &executor->sites[i];
+        if (site->gpu.api && !site->capturing) {
+            BFFT_SITE_TRY(site, stream_synchronize, site->stream);
+            site->pending = false;
+        }
+    }
+    return BFFT_OK;
+}
+
+static bfft_status run_node(bfft_executor *executor, int n)
+{
+    const bfft_tree_node *node = &executor->graph->nodes[n];
+    if (node->kind == BFFT_NODE_EXCHANGE)
+        return bfft_exchange_start(executor, n);
+    for (int i = 0; i < node->wait_count; i++)
+        if (node->waits[i] == executor->in_flight)
+            BFFT_TRY(bfft_exchange_finish(executor));
+    if (!executor->nodes[n].cpu_pass)
+        return bfft_gpu_pass_run(executor, n);
+    bfft_callback load = bfft_callback_map_find(executor, node, BFFT_INPUT);
+    bfft_callback store = bfft_callback_map_find(executor, node, BFFT_OUTPUT);
+    bfft_cpu_callbacks callbacks = {load.load, load.user, store.store, store.user};
+    bfft_cpu_pass_run(executor->nodes[n].cpu_pass, executor->pointers, &callbacks,
+                      executor->cpu_scratch);
+    return BFFT_OK;
+}
+
+static bfft_status run_nodes(bfft_executor *executor, int first, int end)
+{
+    for (int n = first; n < end; n++) {
+        const bfft_tree_node *node = &executor->graph->nodes[n];
+        if (node->setup)
+            continue;
+        double start = executor->options->timing ? now() : 0;
+        BFFT_TRY(run_node(executor, n));
+        if (executor->options->timing) {
+            BFFT_TRY(drain(executor));
+            executor->phase_seconds[node->phase] += now() - start;
+        }
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_executor_run_setup(bfft_executor *executor)
+{
+    bool any = false;
+    for (int n = 0; n < executor->graph->node_count && !executor->options->compile_for[0]; n++) {
+        if (executor->graph->nodes[n].setup) {
+            BFFT_TRY(run_node(executor, n));
+            any = true;
+        }
+    }
+    if (any)
+        BFFT_TRY(drain(executor));
+    for (int i = 0; i < executor->site_count; i++) {
+        bfft_site_free(&executor->sites[i], executor->sites[i].arenas[BFFT_BUFFER_SETUP]);
+        executor->sites[i].arenas[BFFT_BUFFER_SETUP] = NULL;
+    }
+    return BFFT_OK;
+}
+
+/* Queues the site's stream behind the plan's last execution, whose work memory it will reuse. A
+ * captured execution runs whenever its graph is launched, so the user orders those. */
+static bfft_status begin_on_gpu(bfft_site *site, void *stream)
+{
+    site->capturing = false;
+    if (stream)
+        BFFT_SITE_TRY(site, stream_is_capturing, stream, &site->capturing);
+    if (site->pending && !site->capturing)
+        BFFT_SITE_TRY(site, stream_wait, stream, site->finished);
+    site->stream = stream;
+    return BFFT_OK;
+}
+
+static bfft_status begin(bfft_executor *executor, const bfft_call *call)
+{
+    const bfft_graph *graph = executor->graph;
+    const bfft_exec *exec = call->exec;
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
+        for (int brick = 0; brick < call->counts[side]; brick++)
+            executor->pointers[bfft_graph_brick_buffer(graph, side, brick)] =
+                call->buffers[side][brick];
+    bfft_callback_map_fill(executor, exec);
+    if (executor->options->timing)
+        memset(executor->phase_seconds, 0, (size_t)graph->phase_count * sizeof(double));
+    for (int i = 0; i < executor->site_count; i++) {
+        if (exec && (executor->problem->transform.flags & BFFT_USER_WORK))
+            bfft_executor_point_at_arena(executor, i, BFFT_BUFFER_WORK, exec->settings[i].work);
+        if (executor->sites[i].gpu.api)
+            BFFT_TRY(begin_on_gpu(&executor->sites[i], exec ? exec->settings[i].stream : NULL));
+    }
+    return BFFT_OK;
+}
+
+static bool may_return_early(const bfft_executor *executor, const bfft_exec *exec)
+{
+    int bricks = executor->graph->brick_count[0] + executor->graph->brick_count[1];
+    for (int i = 0; exec && i < bricks; i++)
+        if (!exec->settings[executor->graph->buffers[i].place - executor->graph->first_place]
+                 .has_stream)
+            return false;
+    return exec != NULL;
+}
+
+static bfft_status end(bfft_executor *executor, const bfft_exec *exec)
+{
+    if (!may_return_early(executor, exec))
+        return drain(executor);
+    BFFT_TRY(bfft_exchange_finish(executor));
+    for (int i = 0; i < executor->site_count; i++) {
+        bfft_site *site = &executor->sites[i];
+        if (site->gpu.api && !site->capturing) {
+            BFFT_SITE_TRY(site, event_record, site->finished, site->stream);
+            site->pending = true;
+        }
+    }
+    return BFFT_OK;
+}
+
+/* Whether a node may run before the ranks have agreed: it must leave no trace that a user sees. */
+static bool is_harmless(const bfft_executor *executor, const bfft_tree_node *node)
+{
+    if (node->setup)
+        return true;
+    if (node->kind == BFFT_NODE_EXCHANGE || node->pass.load.callbacks)
+        return false;
+    for (int i = 0; i < node->pass.store.segment_count; i++)
+        if (executor->graph->buffers[node->pass.store.segments[i].buffer].kind != BFFT_BUFFER_WORK)
+            return false;
+    return true;
+}
+
+static bfft_status run_locked(bfft_executor *executor, const bfft_call *call, bfft_status verdict)
+{
+    if (executor->broken != BFFT_OK)
+        return BFFT_FAIL(executor->broken,
+                         "an earlier execution failed, so the plan can only be destroyed");
+    if (executor->group)
+        BFFT_TRY(executor->group->api->check());
+    if (verdict == BFFT_OK)
+        verdict = bfft_call_check(executor, call);
+    bfft_group_blame(executor->group, verdict);
+
+    bfft_group *voters = executor->options->check == BFFT_CHECK_ALL ? executor->group : NULL;
+    int count = executor->graph->node_count, hidden = 0;
+    while (voters && hidden < count && is_harmless(executor, &executor->graph->nodes[hidden]))
+        hidden++;
+    BFFT_TRY(bfft_group_agree_start(voters, verdict));
+    bool began = verdict == BFFT_OK;
+    bfft_status status = began ? begin(executor, call) : BFFT_OK;
+    if (began && status == BFFT_OK)
+        status = run_nodes(executor, 0, hidden);
+    verdict = bfft_group_agree_finish(voters, verdict);
+
+    if (began && status == BFFT_OK && verdict == BFFT_OK)
+        status = run_nodes(executor, hidden, count);
+    if (began && status == BFFT_OK)
+        status = verdict == BFFT_OK ? end(executor, call->exec) : drain(executor);
+    executor->broken = status;
+    return status != BFFT_OK ? bfft_group_blame(executor->group, status) : verdict;
+}
+
+bfft_status bfft_executor_run(bfft_executor *executor, const bfft_call *call, bfft_status status)
+{
+    pthread_mutex_lock(&executor->lock);
+    status = run_locked(executor, call, status);
+    pthread_mutex_unlock(&executor->lock);
+    return status;
+}
+
+bfft_status bfft_executor_wait(bfft_executor *executor)
+{
+    bfft_status first_failure = BFFT_OK;
+    pthread_mutex_lock(&executor->lock);
+    for (int i = 0; i < executor->site_count; i++) {
+        bfft_site *site = &executor->sites[i];
+        bfft_status status = BFFT_OK;
+        if (site->pending)
+            BFFT_SITE_CALL(status, site, event_synchronize, site->finished);
+        site->pending = false;
+        if (first_failure == BFFT_OK)
+            first_failure = status;
+    }
+    if (executor->broken == BFFT_OK)
+        executor->broken = first_failure;
+    pthread_mutex_unlock(&executor->lock);
+    return first_failure;
+}

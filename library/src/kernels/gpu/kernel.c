@@ -1,0 +1,76 @@
+#include "kernels/gpu/kernel.h"
+
+#include "base/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bfft_pass_limits bfft_gpu_limits(const bfft_gpu_target *target, bfft_precision precision)
+{
+    int64_t points = target->shared_bytes / bfft_element_bytes(precision, false);
+    return (bfft_pass_limits){
+        .max_length = points, .max_strided_length = 1024, .max_rough_length = points / 4};
+}
+
+bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pass,
+                                   const bfft_gpu_target *target, bool backwards)
+{
+    (void)kernel, (void)pass, (void)backwards;
+    return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "this version has no kernels for %s",
+                     target->architecture);
+}
+
+void bfft_gpu_kernel_free(bfft_gpu_kernel *kernel)
+{
+    bfft_text_free(&kernel->source);
+    free(kernel->words);
+    free(kernel->table);
+    *kernel = (bfft_gpu_kernel){0};
+}
+
+void bfft_gpu_kernel_write(const bfft_gpu_kernel *kernel, const bfft_gpu_callback callbacks[2],
+                           bfft_text *text)
+{
+    static const char *const verbs[] = {"load", "store"};
+    for (int side = 0; side < 2; side++)
+        bfft_text_add(text, "#define BFFT_CALLBACK%d %d\n", side,
+                      callbacks[side].source || callbacks[side].linked);
+    bfft_text_add(text, "%s", kernel->source.data);
+    /* Users' code comes last, so that their macros cannot touch the kernel. Namespaces let the two
+     * callbacks use the same names. */
+    for (int side = 0; side < 2; side++) {
+        const char *verb = verbs[side], *qualifier = side ? "const " : "";
+        if (callbacks[side].linked)
+            bfft_text_add(
+                text,
+                "extern \"C\" __device__ void bfft_%s(const bfft_span *, %svoid *, void *);\n",
+                verb, qualifier);
+        else if (callbacks[side].source)
+            bfft_text_add(text, "namespace bfft_user%d {\n#line 1 \"%s callback\"\n%s\n\n}\n", side,
+                          verb, callbacks[side].source);
+        else
+            continue;
+        bfft_text_add(
+            text,
+            "#line 1 \"the call of the %s callback\"\n"
+            "BFFT_INLINE void bfft_call%d(const bfft_span *bfft_a, void *bfft_b, void *bfft_c)\n"
+            "{\n    ",
+            verb, side);
+        if (callbacks[side].source)
+            bfft_text_add(text, "bfft_user%d::", side);
+        bfft_text_add(text, "bfft_%s(bfft_a, bfft_b, bfft_c);\n}\n", verb);
+    }
+}
+
+void bfft_gpu_kernel_bind(const bfft_gpu_kernel *kernel, void *const *buffers, void *table,
+                          void *const users[2], uint64_t *arguments)
+{
+    for (int i = 0; i < kernel->word_count; i++) {
+        const bfft_word *word = &kernel->words[i];
+        const void *base = word->kind == BFFT_WORD_BUFFER  ? buffers[word->buffer]
+                           : word->kind == BFFT_WORD_TABLE ? table
+                           : word->kind == BFFT_WORD_USER  ? users[word->buffer]
+                                                           : NULL;
+        arguments[i] = (uint64_t)(uintptr_t)base + (uint64_t)word->value;
+    }
+}

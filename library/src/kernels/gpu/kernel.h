@@ -1,0 +1,57 @@
+/* A pass as a GPU kernel: its text, its tables, its launch and its arguments. */
+#ifndef BFFT_KERNELS_GPU_KERNEL_H
+#define BFFT_KERNELS_GPU_KERNEL_H
+
+#include "base/text.h"
+#include "kernels/gpu/target.h"
+#include "kernels/pass.h"
+
+bfft_pass_limits bfft_gpu_limits(const bfft_gpu_target *target, bfft_precision precision);
+
+typedef enum bfft_word_kind {
+    BFFT_WORD_VALUE,
+    BFFT_WORD_BUFFER, /* `value` bytes into a buffer */
+    BFFT_WORD_TABLE,  /* `value` bytes into the kernel's own table */
+    BFFT_WORD_USER    /* the data of the callback of side `buffer` */
+} bfft_word_kind;
+
+/* The kernel's parameter is a structure of 8-byte words. */
+typedef struct bfft_word {
+    bfft_word_kind kind;
+    int buffer;
+    int64_t value;
+} bfft_word;
+
+#define BFFT_MAX_WORDS 500
+
+typedef struct bfft_gpu_kernel {
+    char name[64];
+    bfft_text source;
+    int64_t blocks;
+    int threads;
+    int64_t shared_bytes;
+    int word_count;
+    bfft_word *words;
+    /* Twiddles and segments, to be copied to the device. */
+    int64_t table_bytes;
+    char *table;
+} bfft_gpu_kernel;
+
+/* With `backwards`, blocks take the lines from the last to the first, and so start on the data that
+ * the kernel before left in cache. On failure there is nothing to free. */
+bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pass,
+                                   const bfft_gpu_target *target, bool backwards);
+void bfft_gpu_kernel_free(bfft_gpu_kernel *kernel);
+
+typedef struct bfft_gpu_callback {
+    const char *source; /* or NULL */
+    bool linked;        /* it is LTO-IR */
+} bfft_gpu_callback;
+
+/* Adds the kernel's text with its load and store callbacks, either of which may be absent. */
+void bfft_gpu_kernel_write(const bfft_gpu_kernel *kernel, const bfft_gpu_callback callbacks[2],
+                           bfft_text *text);
+void bfft_gpu_kernel_bind(const bfft_gpu_kernel *kernel, void *const *buffers, void *table,
+                          void *const users[2], uint64_t *arguments);
+
+#endif

@@ -1,0 +1,83 @@
+/* The steps of making a plan. The ranks agree after each, so that all go on or all stop. */
+#include "setup/setup.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bfft_status build_graph(bfft_plan *plan)
+{
+    BFFT_TRY(bfft_problem_complete(&plan->problem, &plan->pool));
+    return bfft_graph_build(&plan->graph, &plan->problem, &plan->pool);
+}
+
+/* Ranks with different versions of the library could otherwise wait for each other for ever. */
+static bfft_status compare_decisions(const bfft_plan *plan)
+{
+    if (!plan->group)
+        return BFFT_OK;
+    uint64_t first = plan->graph.decision_hash;
+    BFFT_TRY(plan->group->api->broadcast(plan->group, &first, sizeof first, 0));
+    if (first != plan->graph.decision_hash)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "it made another plan than rank 0; do both run the same "
+                         "version of the library?");
+    return BFFT_OK;
+}
+
+static bfft_status prepare(bfft_plan *plan)
+{
+    bfft_executor *executor = &plan->executor;
+    executor->problem = &plan->problem;
+    executor->graph = &plan->graph;
+    executor->options = &plan->options;
+    executor->group = plan->group;
+    executor->pool = &plan->pool;
+    BFFT_TRY(compare_decisions(plan));
+    BFFT_TRY(bfft_executor_prepare(executor));
+    return bfft_setup_describe(plan);
+}
+
+static bfft_status fill_plan(bfft_plan *plan, const bfft_desc *desc)
+{
+    bfft_group *group = plan->group;
+    BFFT_TRY(bfft_setup_gather(plan, desc));
+    BFFT_TRY(bfft_group_agree(group, build_graph(plan)));
+    BFFT_TRY(bfft_group_agree(group, bfft_group_blame(group, prepare(plan))));
+    BFFT_TRY(
+        bfft_group_agree(group, bfft_group_blame(group, bfft_executor_run_setup(&plan->executor))));
+    if (plan->options.log)
+        (void)fprintf(stderr, "brickfft plan: %s", plan->description.data);
+    return BFFT_OK;
+}
+
+bfft_status bfft_setup_plan(bfft_plan **plan, const bfft_desc *desc, bfft_status status)
+{
+    bfft_group *group = NULL;
+    if (desc->group)
+        BFFT_TRY(desc->group->api->duplicate(desc->group, &group));
+    bfft_plan *created = calloc(1, sizeof *created);
+    if (!created && status == BFFT_OK)
+        status = BFFT_OUT_OF_MEMORY();
+    status = bfft_group_agree(group, bfft_group_blame(group, status));
+    if (!created) {
+        bfft_group_release(group);
+        return status;
+    }
+    created->group = group;
+    if (status == BFFT_OK)
+        status = fill_plan(created, desc);
+    if (status == BFFT_OK)
+        *plan = created;
+    else
+        bfft_setup_free(created);
+    return status;
+}
+
+void bfft_setup_free(bfft_plan *plan)
+{
+    bfft_executor_free(&plan->executor);
+    bfft_text_free(&plan->description);
+    bfft_group_release(plan->group);
+    bfft_pool_free(&plan->pool);
+    free(plan);
+}

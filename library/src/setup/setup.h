@@ -1,0 +1,54 @@
+/* From a description to a plan: gathering the ranks' inputs, agreeing, building and preparing. */
+#ifndef BFFT_SETUP_SETUP_H
+#define BFFT_SETUP_SETUP_H
+
+#include "exec/executor.h"
+#include "setup/threads.h"
+
+/* On one rank. */
+#define BFFT_MAX_BRICKS (1 << 20)
+#define BFFT_MAX_DEVICES 4096
+
+struct bfft_desc {
+    bfft_transform transform;
+    int brick_count[2];
+    bfft_brick *bricks[2];
+    int device_count; /* 0 for the default */
+    bfft_device *devices;
+    bfft_options options;
+    bfft_group *group;
+};
+
+struct bfft_plan {
+    bfft_pool pool;
+    bfft_options options; /* with the environment's */
+    bfft_group *group;
+    bfft_problem problem;
+    bfft_graph graph;
+    bfft_executor executor;
+    bfft_text description;
+};
+
+/* Collective. `status` is the caller's verdict on its own arguments. */
+bfft_status bfft_setup_plan(bfft_plan **plan, const bfft_desc *desc, bfft_status status);
+void bfft_setup_free(bfft_plan *plan);
+
+/* The lists that are gathered. */
+enum { BFFT_LIST_INPUT, BFFT_LIST_OUTPUT, BFFT_LIST_PLACES, BFFT_LIST_SLOTS, BFFT_LIST_COUNT };
+
+/* What each rank tells the others first. */
+typedef struct bfft_rank_facts {
+    bfft_transform transform;
+    int check, compiles_only;
+    int counts[BFFT_LIST_COUNT];
+    bfft_cores cores;
+} bfft_rank_facts;
+
+/* gather.c. Collective; every rank gets the same status. Opens this rank's devices, and fills the
+ * plan's problem and the executor's sites, instruction set and threads. */
+bfft_status bfft_setup_gather(bfft_plan *plan, const bfft_desc *desc);
+/* summary.c */
+bfft_status bfft_setup_describe(bfft_plan *plan);
+const char *bfft_setup_isa_name(bfft_isa isa);
+
+#endif

@@ -1,0 +1,48 @@
+/* The text of bfft_plan_describe: the graph, and then the choices made around it. */
+#include "setup/setup.h"
+
+#include <inttypes.h>
+
+const char *bfft_setup_isa_name(bfft_isa isa)
+{
+    static const char *const names[] = {"baseline", "avx2", "avx512"};
+    return names[isa];
+}
+
+static void describe_site(bfft_plan *plan, const bfft_site *site)
+{
+    const bfft_options *options = &plan->options;
+    bfft_text *text = &plan->description;
+    bfft_text_add(text, "  %s: ", bfft_device_name_of(site->device).text);
+    if (bfft_site_is_gpu(site))
+        bfft_text_add(text, "%s, %s, %" PRId64 " bytes of pinned staging\n",
+                      site->gpu.api ? site->gpu.name : "only compiled for",
+                      site->gpu.target.architecture, site->staging_bytes);
+    else
+        bfft_text_add(text, "isa %s (%s), threads %d (%s)\n",
+                      bfft_setup_isa_name(plan->executor.isa),
+                      options->isa ? "as asked" : "the widest here", plan->executor.threads,
+                      options->threads ? "as asked" : "OpenMP's default, within this rank's cores");
+}
+
+bfft_status bfft_setup_describe(bfft_plan *plan)
+{
+    const bfft_executor *executor = &plan->executor;
+    bfft_text *text = &plan->description;
+    bfft_graph_describe(&plan->graph, &plan->problem, text);
+    for (int i = 0; i < executor->site_count; i++)
+        describe_site(plan, &executor->sites[i]);
+    for (int n = 0; n < plan->graph.node_count; n++) {
+        const bfft_node_state *state = &executor->nodes[n];
+        if (state->variants)
+            bfft_text_add(text,
+                          "  kernel of node %d: %s, %" PRId64 " blocks of %d threads, %" PRId64
+                          " registers, %" PRId64 " bytes of shared memory\n",
+                          n, state->kernel.name, state->kernel.blocks, state->kernel.threads,
+                          state->variants->binary->registers, state->kernel.shared_bytes);
+    }
+    if (bfft_group_size(plan->group) > 1)
+        bfft_text_add(text, "  transport: %s (the only one between ranks)\n",
+                      bfft_executor_transport(executor)->name);
+    return text->failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
+}
