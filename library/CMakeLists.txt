@@ -21,3 +21,13 @@ set_target_properties(brickfft PROPERTIES
 foreach(folder base geometry kernels plan device comm exec setup api)
   add_subdirectory(src/${folder})
 endforeach()
+
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE loader_flags)
+bfft_install_library(brickfft DESCRIPTION "Distributed FFTs on CPUs and GPUs"
+  PRIVATE_LIBS ${OpenMP_C_FLAGS} -pthread ${loader_flags} -lm)
+if(TARGET brickfft_mpi)
+  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_include_flags)
+  bfft_install_library(brickfft_mpi DESCRIPTION "BrickFFT over MPI"
+    REQUIRES "brickfft = ${PROJECT_VERSION}"
+    CFLAGS ${mpi_include_flags} LIBS ${MPI_C_LINK_FLAGS} ${MPI_C_LIBRARIES})
+endif()

@@ -1,0 +1,16 @@
+# Says which optional parts this build has.
+function(bfft_report part condition detail advice)
+  if(${condition})
+    message(STATUS "  ${part} yes (${detail})")
+  else()
+    message(STATUS "  ${part} no (${advice})")
+  endif()
+endfunction()
+
+message(STATUS "BrickFFT ${PROJECT_VERSION}, ${CMAKE_BUILD_TYPE}")
+bfft_report("MPI:    " MPI_C_FOUND "${MPI_C_COMPILER}" "put mpicc on the PATH")
+bfft_report("OpenMP: " OpenMP_C_FOUND "${OpenMP_C_FLAGS}" "each process runs one thread")
+bfft_report("CUDA:   " BFFT_HAVE_CUDA "${BFFT_CUDA_MAJOR}, ${BFFT_CUDA_ROOT}"
+  "BFFT_CUDA is ${BFFT_CUDA}; CUDA_HOME names the toolkit")
+bfft_report("HIP:    " BFFT_HAVE_HIP "${BFFT_HIP_MAJOR}, ${BFFT_HIP_ROOT}"
+  "BFFT_HIP is ${BFFT_HIP}; ROCM_PATH names the installation")
