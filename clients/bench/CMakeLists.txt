@@ -1,0 +1,33 @@
+# Peers and GPU drivers are opened at run time, so nothing here needs their headers.
+add_library(bench_support STATIC
+  support/device.c support/driver.c support/failure.c support/field.c support/loader.c
+  support/text.c support/words.c)
+target_include_directories(bench_support PUBLIC .)
+target_compile_definitions(bench_support PUBLIC _GNU_SOURCE)
+target_link_libraries(bench_support PUBLIC brickfft m Threads::Threads ${CMAKE_DL_LIBS})
+
+# The programs are object libraries first, so that tests can link them with a faulty library.
+add_library(bench_objects OBJECT
+  arguments.c chirp.c contender.c main.c measure.c multiply.c pool.c problem.c projection.c
+  report_json.c report_text.c subject.c suites.c team.c timing.c verify.c
+  peers/cuda_multiply.c peers/cufft.c peers/fftw.c peers/fftw_mpi.c peers/mkl.c peers/peer.c)
+target_link_libraries(bench_objects PUBLIC bench_support)
+if(OpenMP_C_FOUND)
+  target_link_libraries(bench_objects PUBLIC OpenMP::OpenMP_C)
+else()
+  target_compile_options(bench_objects PRIVATE -fopenmp-simd -Wno-unknown-pragmas)
+endif()
+if(TARGET brickfft_mpi)
+  target_compile_definitions(bench_objects PRIVATE BENCH_WITH_MPI)
+  target_link_libraries(bench_objects PUBLIC brickfft_mpi MPI::MPI_C)
+endif()
+add_executable(brickfft-bench)
+target_link_libraries(brickfft-bench PRIVATE bench_objects)
+bfft_install_program(brickfft-bench)
+
+add_library(gpu_check_objects OBJECT
+  check/buffer.c check/callbacks.c check/graph.c check/main.c check/reference.c check/scenario.c
+  check/trial.c)
+target_link_libraries(gpu_check_objects PUBLIC bench_support)
+add_executable(brickfft-gpu-check)
+target_link_libraries(brickfft-gpu-check PRIVATE gpu_check_objects)

@@ -1,0 +1,261 @@
+#include "arguments.h"
+
+#include "peers/peer.h"
+#include "suites.h"
+#include "support/failure.h"
+#include "support/words.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char usage[] =
+    "Usage: brickfft-bench SIZE [options]\n"
+    "       brickfft-bench --suite NAME [options]\n"
+    "Times a transform, alone or under mpirun. SIZE has the lengths in C order, as\n"
+    "256x256x128, 256,256,128 or 256 256 128.\n"
+    "\n"
+    "  --kind K             c2c (default), c2c-backward, r2c, c2r or r2r\n"
+    "  --precision P        f32 or f64 (default)\n"
+    "  --batch N            N transforms, along a new first axis\n"
+    "  --in-place\n"
+    "  --in-layout L        same (default), slabs, pencils, blocks or fastest\n"
+    "  --out-layout L\n"
+    "  --devices LIST       a brick on each, such as cuda:0,cuda:1,cpu or hip:0\n"
+    "  --callbacks          multiply the input by a table, in a load callback\n"
+    "  --option NAME=VALUE  an option of the library; may be repeated\n"
+    "  --verify             check the result; the exit status is 1 if it is wrong\n"
+    "  --compare PEER       time fftw, mkl or cufft in turns with BrickFFT\n"
+    "  --compile-for ARCH   only compile and list the kernels, for sm_90, gfx90a, ...\n"
+    "  --suite NAME         gpu, gpu-callbacks, distributed, nd or 1d;\n"
+    "                       --kind and --precision narrow it\n"
+    "  --only TEXT          only the cases of a suite that have TEXT in their name\n"
+    "  --rounds N           timed turns of each library (default 9)\n"
+    "  --describe           print the plan\n"
+    "  --json               print JSON\n";
+
+static const int64_t longest = (int64_t)1 << 48;
+
+typedef struct parser {
+    settings *settings;
+    int64_t batch;
+} parser;
+
+/* A separator may have blanks around it, and may end an argument: "8, 8" and 8, 8 both work. */
+static bool parse_lengths(problem *p, const char *text)
+{
+    for (const char *rest = text + strspn(text, " ");;) {
+        if (p->ndim == BFFT_MAX_DIMS)
+            return FAIL("a size has at most %d lengths", BFFT_MAX_DIMS);
+        const word digits = {rest, strcspn(rest, "xX, ")};
+        if (!parse_integer(&p->lengths[p->ndim++], digits, 1, longest, "a length"))
+            return false;
+        rest += digits.length + strspn(rest + digits.length, " ");
+        if (!*rest || strcmp(rest, ",") == 0)
+            return true;
+        if (strchr("xX,", *rest))
+            rest += 1 + strspn(rest + 1, " ");
+    }
+}
+
+static bool parse_devices(settings *s, const char *list)
+{
+    for (s->device_count = 0; list; s->device_count++) {
+        if (s->device_count == MAX_DEVICES)
+            return FAIL("--devices takes at most %d", MAX_DEVICES);
+        if (!parse_device(&s->devices[s->device_count], next_word(&list, ",")))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_option(settings *s, const char *text)
+{
+    const char *value = text;
+    const word name = next_word(&value, "=");
+    if (!value || name.length == 0 || name.length >= sizeof s->options->name)
+        return FAIL("--option takes NAME=VALUE, not '%s'", text);
+    if (s->option_count == MAX_OPTIONS)
+        return FAIL("--option may be given at most %d times", MAX_OPTIONS);
+    option *o = &s->options[s->option_count++];
+    memcpy(o->name, name.text, name.length);
+    o->value = value;
+    return true;
+}
+
+static bool parse_peer(settings *s, word w)
+{
+    const peer *const peers[] = {&fftw_peer, &mkl_peer, &cufft_peer};
+    const char *const names[] = {fftw_peer.name, mkl_peer.name, cufft_peer.name, NULL};
+    int choice;
+    if (!parse_name(&choice, w, names, "--compare"))
+        return false;
+    s->peer = peers[choice];
+    return true;
+}
+
+typedef enum valued {
+    KIND,
+    PRECISION,
+    BATCH,
+    IN_LAYOUT,
+    OUT_LAYOUT,
+    DEVICES,
+    OPTION,
+    COMPARE,
+    COMPILE_FOR,
+    SUITE,
+    ONLY,
+    ROUNDS
+} valued;
+
+static const char *const valued_names[] = {
+    "--kind",    "--precision",   "--batch", "--in-layout", "--out-layout", "--devices", "--option",
+    "--compare", "--compile-for", "--suite", "--only",      "--rounds",     NULL};
+
+static bool parse_value(parser *in, valued which, const char *value)
+{
+    settings *s = in->settings;
+    const char *name = valued_names[which];
+    const word w = whole_word(value);
+    int choice = 0;
+    int64_t number = 0;
+    bool ok = true;
+    switch (which) {
+    case KIND:
+        ok = s->kind_given = parse_name(&choice, w, kind_names, name);
+        s->problem.kind = (bfft_kind)choice;
+        break;
+    case PRECISION:
+        ok = s->precision_given = parse_name(&choice, w, precision_names, name);
+        s->problem.precision = (bfft_precision)choice;
+        break;
+    case IN_LAYOUT:
+    case OUT_LAYOUT:
+        ok = parse_name(&choice, w, layout_names, name);
+        s->problem.layouts[which == IN_LAYOUT ? BFFT_INPUT : BFFT_OUTPUT] = (bfft_layout)choice;
+        break;
+    case SUITE:
+        ok = parse_name(&choice, w, suite_names, name);
+        s->suite = suite_names[choice];
+        break;
+    case ROUNDS:
+        ok = parse_integer(&number, w, 1, MAX_ROUNDS, name);
+        s->rounds = (int)number;
+        break;
+    case COMPILE_FOR:
+        s->compile_for = value;
+        break;
+    case ONLY:
+        s->only = value;
+        break;
+    case BATCH:
+        return parse_integer(&in->batch, w, 1, longest, name);
+    case DEVICES:
+        return parse_devices(s, value);
+    case OPTION:
+        return parse_option(s, value);
+    case COMPARE:
+        return parse_peer(s, w);
+    }
+    return ok;
+}
+
+static bool *find_switch(settings *s, const char *name)
+{
+    const struct {
+        const char *name;
+        bool *value;
+    } switches[] = {{"--in-place", &s->problem.in_place},
+                    {"--callbacks", &s->problem.callbacks},
+                    {"--verify", &s->verify},
+                    {"--describe", &s->describe},
+                    {"--json", &s->json},
+                    {"--help", &s->help},
+                    {"-h", &s->help}};
+    for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
+        if (strcmp(name, switches[i].name) == 0)
+            return switches[i].value;
+    return NULL;
+}
+
+/* Consumes argv[*at], and its value if that is the next argument. */
+static bool parse_argument(parser *in, char **argv, int *at)
+{
+    const char *text = argv[*at], *value = text;
+    bool *on = find_switch(in->settings, text);
+    if (on) {
+        *on = true;
+        return true;
+    }
+    if (text[0] != '-' || isdigit((unsigned char)text[1]))
+        return parse_lengths(&in->settings->problem, text);
+    int which;
+    if (!parse_name(&which, next_word(&value, "="), valued_names, "an argument"))
+        return FAIL("unknown argument '%s'", text);
+    if (!value)
+        value = argv[++*at];
+    return value ? parse_value(in, (valued)which, value) : FAIL("%s needs a value", text);
+}
+
+/* Peers must be told the number of threads, so the bench reads that option too. */
+static int given_threads(const settings *s)
+{
+    const char *value = getenv("BFFT_THREADS");
+    for (int i = 0; i < s->option_count; i++)
+        if (strcasecmp(s->options[i].name, "threads") == 0)
+            value = s->options[i].value;
+    if (!value)
+        return 0;
+    char *end;
+    const long threads = strtol(value, &end, 10);
+    return end[strspn(end, " \t")] == '\0' && threads > 0 && threads < 1 << 16 ? (int)threads : 0;
+}
+
+static bfft_backend default_backend(const settings *s)
+{
+    if (s->compile_for)
+        return strncasecmp(s->compile_for, "gfx", 3) == 0 ? BFFT_HIP : BFFT_CUDA;
+    if (s->peer)
+        return s->peer->backend;
+    return s->suite && suite_is_for_gpus(s->suite) ? BFFT_CUDA : BFFT_CPU;
+}
+
+static bool check_combination(const settings *s, int64_t batch)
+{
+    const problem *p = &s->problem;
+    if (s->suite && (p->ndim || batch > 1 || p->layouts[BFFT_INPUT] || p->layouts[BFFT_OUTPUT]))
+        return FAIL("a suite has its own sizes, batches and layouts");
+    if (!s->suite && !p->ndim)
+        return FAIL("give a size, such as 256x256x256, or a suite");
+    if (!s->suite && s->only)
+        return FAIL("--only needs --suite");
+    if (batch > 1 && p->ndim == BFFT_MAX_DIMS)
+        return FAIL("with --batch, a size has at most %d lengths", BFFT_MAX_DIMS - 1);
+    if (s->compile_for && (s->verify || s->peer))
+        return FAIL("--compile-for runs nothing, so it cannot go with --verify or --compare");
+    if (s->peer && s->peer->backend != s->devices[0].backend)
+        return FAIL("--compare %s needs %s as the first of --devices", s->peer->name,
+                    backend_names[s->peer->backend]);
+    return true;
+}
+
+bool parse_arguments(settings *s, int argc, char **argv)
+{
+    *s = (settings){.problem = {.kind = BFFT_C2C_FORWARD, .precision = BFFT_F64}, .rounds = 9};
+    parser in = {s, 1};
+    for (int at = 1; at < argc; at++)
+        if (!parse_argument(&in, argv, &at))
+            return false;
+    if (s->help)
+        return true;
+    if (s->device_count == 0)
+        s->devices[s->device_count++] = (bfft_device){default_backend(s), 0};
+    if (!check_combination(s, in.batch))
+        return false;
+    problem_add_batch(&s->problem, in.batch);
+    s->problem.threads = given_threads(s);
+    return true;
+}

@@ -1,0 +1,45 @@
+/* Something that is timed: BrickFFT, a peer, or a plain copy. Each describes its arrays as bricks,
+ * so that one piece of code fills, times and verifies them all. */
+#ifndef BENCH_CONTENDER_H
+#define BENCH_CONTENDER_H
+
+#include "problem.h"
+#include "support/device.h"
+
+typedef struct array {
+    bfft_brick brick;
+    int64_t capacity; /* the bytes needed, if that is more than the brick spans */
+
+    /* Set by contender_allocate. */
+    const device *device;
+    int64_t bytes; /* that the brick spans */
+    void *data;
+    void *table; /* with callbacks, for an input: a real for each offset */
+} array;
+
+typedef enum contender_role { ROLE_BRICKFFT, ROLE_PEER, ROLE_COPY, ROLE_COUNT } contender_role;
+
+typedef struct contender {
+    contender_role role;
+    const problem *problem;
+    int threads;
+    char name[128];
+    double plan_seconds;
+    bool overwrites_input;
+    int count[2]; /* by side */
+    array arrays[2][MAX_DEVICES];
+
+    void *state;
+    /* One execution; on a GPU it returns early. */
+    bool (*run)(struct contender *c);
+    void (*destroy)(struct contender *c);
+} contender;
+
+/* Gives each array its memory. */
+bool contender_allocate(contender *c);
+/* Copies random data into the inputs. */
+bool contender_refill(contender *c);
+/* Frees the state. Accepts a contender that is all zeros, or half made. */
+void contender_destroy(contender *c);
+
+#endif

@@ -1,0 +1,127 @@
+/* brickfft-bench: times and checks transforms. See docs/bench.md. */
+#include "arguments.h"
+#include "pool.h"
+#include "report.h"
+#include "subject.h"
+#include "suites.h"
+#include "support/failure.h"
+#include "support/numbers.h"
+#include "team.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EXIT_USAGE = 2 };
+
+static void complain(const char *message)
+{
+    if (team_rank() == 0)
+        fprintf(stderr, "brickfft-bench: %s\n", message);
+}
+
+static int run_single(const settings *s, const reporter *report)
+{
+    result r;
+    measure(&r, s, &s->problem);
+    if (r.failure)
+        complain(r.failure);
+    else if (team_rank() == 0)
+        report->single(&r, s);
+    const bool good = result_is_good(&r, s);
+    result_destroy(&r);
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Compiling is most of a GPU suite's time, so all cores do it first. Each plan holds its work
+ * memory meanwhile, and one that finds no room just compiles later. */
+static void precompile(const settings *s, const problem *problems, int count)
+{
+    const device *gpu;
+    if (team_size() > 1 || s->devices[0].backend == BFFT_CPU)
+        return;
+    subject_precompile(s, &problems[0]);
+    /* Held from here on, the GPU's context is not rebuilt between plans. */
+    if (!s->compile_for && !pool_device(&gpu, s->devices[0]))
+        return;
+#pragma omp parallel for schedule(dynamic)
+    for (int i = 1; i < count; i++)
+        subject_precompile(s, &problems[i]);
+}
+
+static summary summarise(const result *results, int count, const settings *s)
+{
+    summary total = {.cases = count};
+    double log_ratios = 0, log_copies = 0, ran = 0;
+    for (const result *r = results; r < results + count; r++) {
+        total.failures += !result_is_good(r, s);
+        if (r->failure)
+            continue;
+        total.example = total.example ? total.example : r;
+        if (s->peer && (!total.worst || result_ratio(r) < result_ratio(total.worst)))
+            total.worst = r;
+        log_ratios += log(result_ratio(r));
+        log_copies += log(result_copies(r));
+        ran++;
+    }
+    total.mean_ratio = exp(log_ratios / ran);
+    total.mean_copies = exp(log_copies / ran);
+    return total;
+}
+
+static int run_suite(const settings *s, const reporter *report)
+{
+    problem problems[MAX_SUITE_CASES];
+    const int count = suite_list(problems, s);
+    if (count == 0) {
+        complain("no case of the suite is left by --kind, --precision and --only");
+        return EXIT_USAGE;
+    }
+    const double start = wall_seconds();
+    precompile(s, problems, count);
+
+    result *results = allocate((size_t)count, sizeof *results);
+    if (team_rank() == 0)
+        report->suite_begin(s);
+    for (int i = 0; i < count; i++) {
+        measure(&results[i], s, &problems[i]);
+        if (team_rank() == 0)
+            report->suite_row(&results[i], s, i == 0);
+        fflush(stdout);
+    }
+    summary total = summarise(results, count, s);
+    total.seconds = wall_seconds() - start;
+    if (team_rank() == 0)
+        report->suite_end(&total, s);
+    for (int i = 0; i < count; i++)
+        result_destroy(&results[i]);
+    free(results);
+    return total.failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+    settings s;
+    if (!team_agree(parse_arguments(&s, argc, argv))) {
+        complain(failure());
+        complain("see --help");
+        return EXIT_USAGE;
+    }
+    if (s.help) {
+        if (team_rank() == 0)
+            fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    const reporter *report = s.json ? &json_reporter : &text_reporter;
+    return s.suite ? run_suite(&s, report) : run_single(&s, report);
+}
+
+int main(int argc, char **argv)
+{
+    team_start(&argc, &argv);
+    const int status = run(argc, argv);
+    fflush(stdout);
+    pool_close();
+    team_stop();
+    return status;
+}

@@ -1,0 +1,81 @@
+#include "multiply.h"
+
+#include "support/numbers.h"
+
+/* With AVX2 where there is some, so that neither side waits for the multiply. A sanitizer's
+ * run time is not ready when the dynamic linker picks among clones. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
+#define WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type */
+#define DEFINE_LOAD(name, real, parts)                                                             \
+    WIDE static void name(const bfft_span *span, void *values, void *user)                         \
+    {                                                                                              \
+        const real *from = (const real *)span->buffer + span->offset * (parts);                    \
+        const real *table = (const real *)user + span->offset;                                     \
+        real *to = values;                                                                         \
+        const int64_t count = span->count, stride = span->stride;                                  \
+        if (stride == 1) {                                                                         \
+            _Pragma("omp simd") for (int64_t i = 0; i < count; i++)                                \
+            {                                                                                      \
+                const real first = from[i * (parts)], last = from[i * (parts) + (parts)-1];        \
+                const real factor = table[i];                                                      \
+                to[i * (parts)] = first * factor;                                                  \
+                to[i * (parts) + (parts)-1] = last * factor;                                       \
+            }                                                                                      \
+            return;                                                                                \
+        }                                                                                          \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            for (int part = 0; part < (parts); part++)                                             \
+                to[i * (parts) + part] = from[i * stride * (parts) + part] * table[i * stride];    \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_LOAD(load_real_f32, float, 1)
+DEFINE_LOAD(load_real_f64, double, 1)
+DEFINE_LOAD(load_complex_f32, float, 2)
+DEFINE_LOAD(load_complex_f64, double, 2)
+
+bfft_load_fn multiply_callback(const problem *p)
+{
+    if (reals_per_element(p->kind, BFFT_INPUT) == 1)
+        return p->precision == BFFT_F32 ? load_real_f32 : load_real_f64;
+    return p->precision == BFFT_F32 ? load_complex_f32 : load_complex_f64;
+}
+
+const char *multiply_source(const problem *p)
+{
+    if (reals_per_element(p->kind, BFFT_INPUT) == 1)
+        return "void bfft_load(const bfft_span *span, void *values, void *user)\n"
+               "{\n"
+               "    const bfft_real factor = ((const bfft_real *)user)[span->offset];\n"
+               "    const bfft_real value = ((const bfft_real *)span->buffer)[span->offset];\n"
+               "    *(bfft_real *)values = value * factor;\n"
+               "}\n";
+    return "void bfft_load(const bfft_span *span, void *values, void *user)\n"
+           "{\n"
+           "    const bfft_real factor = ((const bfft_real *)user)[span->offset];\n"
+           "    bfft_complex value = ((const bfft_complex *)span->buffer)[span->offset];\n"
+           "    value.re *= factor;\n"
+           "    value.im *= factor;\n"
+           "    *(bfft_complex *)values = value;\n"
+           "}\n";
+}
+
+void multiply_input(const contender *c)
+{
+    const array *a = &c->arrays[BFFT_INPUT][0];
+    const int64_t size = problem_element_bytes(c->problem, BFFT_INPUT), count = a->bytes / size;
+    const bfft_load_fn multiply = multiply_callback(c->problem);
+    const int parts = count < 1 << 15 ? 1 : c->threads;
+#pragma omp parallel for num_threads(parts) if (parts > 1)
+    for (int part = 0; part < parts; part++) {
+        bfft_span span = {.buffer = a->data, .offset = count * part / parts, .stride = 1};
+        span.count = count * (part + 1) / parts - span.offset;
+        multiply(&span, (char *)a->data + span.offset * size, a->table);
+    }
+}

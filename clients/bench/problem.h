@@ -1,0 +1,60 @@
+/* One transform to measure, and the settings that hold for a whole run. */
+#ifndef BENCH_PROBLEM_H
+#define BENCH_PROBLEM_H
+
+#include "support/field.h"
+
+enum { MAX_DEVICES = 64, MAX_OPTIONS = 32, MAX_ROUNDS = 1000 };
+
+typedef struct problem {
+    bfft_kind kind;
+    bfft_precision precision;
+    int ndim;
+    int first; /* the first transformed axis: 1 if axis 0 is a batch, else 0 */
+    int64_t lengths[BFFT_MAX_DIMS];
+    bfft_layout layouts[2]; /* by side */
+    bool in_place;
+    bool callbacks;
+    int threads; /* 0 leaves it to the library */
+} problem;
+
+typedef struct option {
+    char name[64];
+    const char *value;
+} option;
+
+typedef struct settings {
+    problem problem; /* with a suite, only what narrows it */
+    const char *suite;
+    const char *only;
+    bool kind_given, precision_given;
+    int device_count;
+    bfft_device devices[MAX_DEVICES];
+    int option_count;
+    option options[MAX_OPTIONS];
+    const struct peer *peer;
+    const char *compile_for;
+    int rounds;
+    bool verify, describe, json, help;
+} settings;
+
+/* Puts a batch axis in front, unless `batch` is 1. There must be room for it. */
+void problem_add_batch(problem *p, int64_t batch);
+int64_t problem_batch(const problem *p);
+/* Of one transform. */
+double problem_points(const problem *p);
+/* By the usual count: 5 N log2 N, and half of that for real data. */
+double problem_flops(const problem *p);
+int64_t problem_extent(const problem *p, bfft_side side, int axis);
+int64_t problem_element_bytes(const problem *p, bfft_side side);
+/* The whole side in C order. `padded` gives a real side the rows of its half spectrum. */
+bfft_brick problem_dense_brick(const problem *p, bfft_side side, bool padded);
+
+typedef struct problem_name {
+    char text[256];
+} problem_name;
+
+/* Such as "r2c f32 4096 batch 8192 in-place". */
+problem_name name_problem(const problem *p);
+
+#endif

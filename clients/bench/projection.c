@@ -1,0 +1,121 @@
+#include "projection.h"
+
+#include "support/failure.h"
+#include "support/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Rows are cut into pieces. That bounds the table of weights, and the rounding in long sums. */
+enum { PIECE = 1024 };
+
+typedef struct projector {
+    const problem *problem;
+    bfft_side side;
+    const bfft_brick *brick;
+    const void *data;
+    chirp chirps[BFFT_MAX_DIMS];
+} projector;
+
+/* One term of the sums: a probe, applied to the elements or to their Hermitian mirror images. */
+typedef struct term {
+    int probe;
+    bool mirrored;
+} term;
+
+static phasor weight(const projector *pr, term t, int axis, int64_t index)
+{
+    const problem *p = pr->problem;
+    const chirp *c = &pr->chirps[axis];
+    const uint64_t bits = random_bits((uint64_t)t.probe * BFFT_MAX_DIMS + (uint64_t)axis);
+    const int64_t shift = (int64_t)(bits % (uint64_t)p->lengths[axis]);
+    if (axis < p->first)
+        return chirp_probe(c, shift, index);
+    /* The images of the planes at 0 and n/2 are in the half spectrum already. */
+    if (t.mirrored && axis == p->ndim - 1 && (index == 0 || 2 * index == c->length))
+        return (phasor){0, 0};
+    const int64_t k = t.mirrored ? -index : index;
+    const int sign = p->kind == BFFT_C2C_FORWARD || p->kind == BFFT_R2C ? -1 : 1;
+    return pr->side == BFFT_OUTPUT ? chirp_probe(c, shift, k)
+                                   : chirp_probe_transformed(c, shift, sign, k);
+}
+
+static phasor element(const projector *pr, int64_t offset)
+{
+    const bfft_precision precision = pr->problem->precision;
+    if (reals_per_element(pr->problem->kind, pr->side) == 1)
+        return (phasor){get_real(pr->data, precision, offset), 0};
+    return (phasor){get_real(pr->data, precision, 2 * offset),
+                    get_real(pr->data, precision, 2 * offset + 1)};
+}
+
+/* The term's sum over the piece that starts at `begin`, in all rows. */
+static phasor project_piece(const projector *pr, term t, int64_t begin, long double *energy)
+{
+    const int last = pr->problem->ndim - 1;
+    const bfft_brick *brick = pr->brick;
+    const int64_t count = brick->upper[last] - begin < PIECE ? brick->upper[last] - begin : PIECE;
+    phasor weights[PIECE];
+    for (int64_t i = 0; i < count; i++)
+        weights[i] = weight(pr, t, last, begin + i);
+
+    phasor total = {0, 0};
+    int64_t index[BFFT_MAX_DIMS];
+    memcpy(index, brick->lower, sizeof index);
+    index[last] = begin;
+    do {
+        const int64_t offset = brick_offset(brick, last + 1, index);
+        phasor sum = {0, 0};
+        for (int64_t i = 0; i < count; i++) {
+            phasor value = element(pr, offset + i * brick->stride[last]);
+            value.im = t.mirrored ? -value.im : value.im;
+            const phasor product = phasor_times(value, weights[i]);
+            sum = (phasor){sum.re + product.re, sum.im + product.im};
+            if (energy)
+                *energy += product.re * product.re + product.im * product.im;
+        }
+        for (int axis = 0; axis < last; axis++)
+            sum = phasor_times(sum, weight(pr, t, axis, index[axis]));
+        total = (phasor){total.re + sum.re, total.im + sum.im};
+    } while (brick_next(brick, last, index));
+    return total;
+}
+
+static void project(projection *total, const projector *pr, int probe)
+{
+    const int last = pr->problem->ndim - 1;
+    const int terms = is_half_spectrum(pr->problem->kind, pr->side) ? 2 : 1;
+    long double *energy = probe == 0 && pr->side == BFFT_OUTPUT ? &total->output_energy : NULL;
+    phasor *sum = &total->sums[pr->side][probe];
+    for (int64_t begin = pr->brick->lower[last]; begin < pr->brick->upper[last]; begin += PIECE)
+        for (int mirrored = 0; mirrored < terms; mirrored++) {
+            const phasor part = project_piece(pr, (term){probe, mirrored}, begin, energy);
+            *sum = (phasor){sum->re + part.re, sum->im + part.im};
+        }
+}
+
+void projection_add(projection *total, const problem *p, bfft_side side, const bfft_brick *brick,
+                    const void *data)
+{
+    if (brick_span(brick, p->ndim) == 0)
+        return;
+    projector pr = {.problem = p, .side = side, .brick = brick, .data = data};
+    for (int axis = 0; axis < p->ndim; axis++)
+        chirp_create(&pr.chirps[axis], p->lengths[axis]);
+#pragma omp parallel for if (brick_span(brick, p->ndim) > 1 << 18)
+    for (int probe = 0; probe < PROBES; probe++)
+        project(total, &pr, probe);
+    for (int axis = 0; axis < p->ndim; axis++)
+        chirp_destroy(&pr.chirps[axis]);
+}
+
+double projection_error(const projection *total)
+{
+    long double squares = 0;
+    for (int probe = 0; probe < PROBES; probe++) {
+        const phasor in = total->sums[BFFT_INPUT][probe], out = total->sums[BFFT_OUTPUT][probe];
+        squares += (in.re - out.re) * (in.re - out.re) + (in.im - out.im) * (in.im - out.im);
+    }
+    return (double)sqrtl(squares / PROBES / total->output_energy);
+}

@@ -1,0 +1,181 @@
+#include "report.h"
+
+#include "subject.h"
+#include "team.h"
+#include "verify.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static void put_text(const char *text)
+{
+    putchar('"');
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        if (*c == '"' || *c == '\\')
+            printf("\\%c", *c);
+        else if (*c < ' ')
+            printf("\\u%04x", *c);
+        else
+            putchar(*c);
+    putchar('"');
+}
+
+/* These print a member that follows another. */
+
+static void text_member(const char *key, const char *text)
+{
+    printf(", \"%s\": ", key);
+    put_text(text);
+}
+
+static void number_member(const char *key, double number)
+{
+    if (isfinite(number))
+        printf(", \"%s\": %.6g", key, number);
+    else
+        printf(", \"%s\": null", key);
+}
+
+static void integer_member(const char *key, int64_t number)
+{
+    printf(", \"%s\": %" PRId64, key, number);
+}
+
+static void flag_member(const char *key, bool flag)
+{
+    printf(", \"%s\": %s", key, flag ? "true" : "false");
+}
+
+static void open_named(const char *before, const char *name)
+{
+    printf("%s{\"name\": ", before);
+    put_text(name);
+}
+
+static void print_problem(const problem *p, const settings *s)
+{
+    text_member("kind", kind_names[p->kind]);
+    text_member("precision", precision_names[p->precision]);
+    printf(", \"lengths\": [");
+    for (int axis = p->first; axis < p->ndim; axis++)
+        printf("%s%" PRId64, axis > p->first ? ", " : "", p->lengths[axis]);
+    putchar(']');
+    integer_member("batch", problem_batch(p));
+    flag_member("in_place", p->in_place);
+    flag_member("callbacks", p->callbacks);
+    flag_member("destroy_input", subject_may_destroy_input(s, p));
+    text_member("in_layout", layout_names[p->layouts[BFFT_INPUT]]);
+    text_member("out_layout", layout_names[p->layouts[BFFT_OUTPUT]]);
+    integer_member("ranks", team_size());
+    if (p->threads)
+        integer_member("threads", p->threads);
+    printf(", \"devices\": [");
+    for (int i = 0; i < s->device_count; i++)
+        printf("%s\"%s:%d\"", i ? ", " : "", backend_names[s->devices[i].backend],
+               s->devices[i].index);
+    putchar(']');
+}
+
+static void print_times(const contender_result *c, const settings *s)
+{
+    number_member("best_seconds", c->time.best);
+    number_member("median_seconds", c->time.median);
+    if (s->verify)
+        number_member("error", c->error);
+}
+
+static void print_measurements(const result *r, const settings *s)
+{
+    text_member("device_name", r->device_name);
+    print_times(&r->of[ROLE_BRICKFFT], s);
+    if (s->verify) {
+        number_member("error_limit", verify_tolerance(r->problem.precision));
+        flag_member("verified", r->verified);
+    }
+    number_member("gflops", result_gflops(r));
+    number_member("copy_seconds", r->of[ROLE_COPY].time.best);
+    number_member("copies", result_copies(r));
+    printf(", \"phases\": [");
+    for (int i = 0; i < r->phase_count; i++) {
+        open_named(i ? ", " : "", r->phases[i].name);
+        number_member("seconds", r->phases[i].seconds);
+        putchar('}');
+    }
+    putchar(']');
+    if (s->peer) {
+        open_named(", \"peer\": ", r->of[ROLE_PEER].name);
+        number_member("plan_seconds", r->of[ROLE_PEER].plan_seconds);
+        print_times(&r->of[ROLE_PEER], s);
+        putchar('}');
+        number_member("ratio", result_ratio(r));
+    }
+}
+
+static void print_plan(const result *r, const settings *s)
+{
+    number_member("plan_seconds", r->of[ROLE_BRICKFFT].plan_seconds);
+    integer_member("array_bytes", r->array_bytes);
+    integer_member("work_bytes", r->work_bytes);
+    printf(", \"kernels\": [");
+    for (int i = 0; i < r->kernel_count; i++) {
+        open_named(i ? ", " : "", r->kernels[i].name);
+        integer_member("threads", r->kernels[i].threads);
+        integer_member("registers", r->kernels[i].registers);
+        integer_member("spill_bytes", r->kernels[i].spill_bytes);
+        integer_member("shared_bytes", r->kernels[i].shared_bytes);
+        putchar('}');
+    }
+    putchar(']');
+    if (s->describe)
+        text_member("description", r->description);
+}
+
+static void print_case(const char *before, const result *r, const settings *s)
+{
+    open_named(before, name_problem(&r->problem).text);
+    print_problem(&r->problem, s);
+    if (r->failure) {
+        text_member("failure", r->failure);
+    } else {
+        print_plan(r, s);
+        if (s->compile_for)
+            text_member("compile_for", s->compile_for);
+        else
+            print_measurements(r, s);
+    }
+    putchar('}');
+}
+
+static void single(const result *r, const settings *s)
+{
+    print_case("", r, s);
+    putchar('\n');
+}
+
+static void suite_begin(const settings *s)
+{
+    open_named("", s->suite);
+    printf(", \"cases\": [");
+}
+
+static void suite_row(const result *r, const settings *s, bool first)
+{
+    print_case(first ? "\n" : ",\n", r, s);
+}
+
+static void suite_end(const summary *total, const settings *s)
+{
+    printf("\n]");
+    integer_member("failures", total->failures);
+    if (total->example && !s->compile_for)
+        number_member("geometric_mean_copies", total->mean_copies);
+    if (total->worst) {
+        number_member("geometric_mean_ratio", total->mean_ratio);
+        number_member("worst_ratio", result_ratio(total->worst));
+        text_member("worst_case", name_problem(&total->worst->problem).text);
+    }
+    puts("}");
+}
+
+const reporter json_reporter = {single, suite_begin, suite_row, suite_end};

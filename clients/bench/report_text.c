@@ -1,0 +1,178 @@
+#include "report.h"
+
+#include "peers/peer.h"
+#include "subject.h"
+#include "team.h"
+#include "verify.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct quantity {
+    char text[32];
+} quantity;
+
+static quantity as_time(double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    int unit = 0;
+    for (; unit < 3 && seconds < 1; unit++)
+        seconds *= 1000;
+    quantity q;
+    snprintf(q.text, sizeof q.text, "%.*f %s",
+             seconds < 10    ? 3
+             : seconds < 100 ? 2
+                             : 1,
+             seconds, units[unit]);
+    return q;
+}
+
+static quantity as_bytes(int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    double value = (double)bytes;
+    int unit = 0;
+    for (; unit < 3 && value >= 1024; unit++)
+        value /= 1024;
+    quantity q;
+    snprintf(q.text, sizeof q.text, "%.4g %s", value, units[unit]);
+    return q;
+}
+
+static void print_machine(const result *r, const settings *s)
+{
+    printf("%s on %d rank%s,", r->of[ROLE_BRICKFFT].name, team_size(), team_size() > 1 ? "s" : "");
+    for (int i = 0; i < s->device_count; i++) {
+        printf("%s%s", i ? "," : " ", backend_names[s->devices[i].backend]);
+        if (s->devices[i].backend != BFFT_CPU)
+            printf(":%d", s->devices[i].index);
+    }
+    if (s->compile_for)
+        printf(" (compiled for %s, not run)", s->compile_for);
+    else if (s->devices[0].backend != BFFT_CPU)
+        printf(" (%s)", r->device_name);
+    putchar('\n');
+    if (strcasestr(r->device_name, "simulat"))
+        puts("The GPU is simulated: these times say nothing about hardware.");
+}
+
+static void print_insides(const result *r, const settings *s)
+{
+    for (int i = 0; i < r->phase_count; i++)
+        printf("  phase     %10s  %s\n", as_time(r->phases[i].seconds).text, r->phases[i].name);
+    for (int i = 0; i < r->kernel_count; i++) {
+        const bfft_kernel_info *k = &r->kernels[i];
+        printf("  kernel    %s: %" PRId64 " threads, %" PRId64 " registers, %" PRId64
+               " spill bytes, %" PRId64 " shared bytes\n",
+               k->name, k->threads, k->registers, k->spill_bytes, k->shared_bytes);
+    }
+    if (s->describe)
+        puts(r->description);
+}
+
+static void print_peer(const result *r, const settings *s)
+{
+    const contender_result *other = &r->of[ROLE_PEER];
+    printf("  peer      %s%s\n", other->name,
+           r->problem.callbacks ? ", after a separate multiply" : "");
+    printf("            plan %s, best %s, median %s", as_time(other->plan_seconds).text,
+           as_time(other->time.best).text, as_time(other->time.median).text);
+    if (s->verify)
+        printf(", error %.2g", other->error);
+    putchar('\n');
+    if (subject_may_destroy_input(s, &r->problem))
+        puts("            it destroys its input, so BrickFFT has BFFT_DESTROY_INPUT");
+    printf("  ratio     %.2f (the peer's best time over BrickFFT's)\n", result_ratio(r));
+}
+
+static void single(const result *r, const settings *s)
+{
+    const contender_result *own = &r->of[ROLE_BRICKFFT];
+    print_machine(r, s);
+    printf("%s\n  plan      %s\n", name_problem(&r->problem).text, as_time(own->plan_seconds).text);
+    if (!s->compile_for) {
+        printf("  time      best %s, median %s\n", as_time(own->time.best).text,
+               as_time(own->time.median).text);
+        printf("  speed     %.2f GFLOP/s, %.2f times a copy of the array (%s)\n", result_gflops(r),
+               result_copies(r), as_time(r->of[ROLE_COPY].time.best).text);
+    }
+    printf("  memory    %s of arrays and %s of work%s\n", as_bytes(r->array_bytes).text,
+           as_bytes(r->work_bytes).text, team_size() > 1 ? " on a rank" : "");
+    print_insides(r, s);
+    if (s->peer)
+        print_peer(r, s);
+    if (s->verify)
+        printf("  verify    %s: relative L2 error %.2g, limit %.2g\n",
+               r->verified ? "passed" : "FAILED", own->error,
+               verify_tolerance(r->problem.precision));
+}
+
+static bool has_launches(const settings *s)
+{
+    return s->devices[0].backend != BFFT_CPU;
+}
+
+static void suite_begin(const settings *s)
+{
+    if (s->compile_for)
+        return;
+    printf("%-48s %10s", "case", "BrickFFT");
+    if (s->peer)
+        printf(" %10s %6s", s->peer->name, "ratio");
+    printf(" %7s%s", "copies", has_launches(s) ? " launches" : "");
+    if (s->verify)
+        printf(" %8s%s", "error", s->peer ? "   peer's" : "");
+    putchar('\n');
+}
+
+static void print_cells(const result *r, const settings *s)
+{
+    printf(" %10s", as_time(r->of[ROLE_BRICKFFT].time.best).text);
+    if (s->peer)
+        printf(" %10s %6.2f", as_time(r->of[ROLE_PEER].time.best).text, result_ratio(r));
+    printf(" %7.2f", result_copies(r));
+    if (has_launches(s))
+        printf(" %8d", r->kernel_count);
+    for (int role = ROLE_BRICKFFT; s->verify && role <= (s->peer ? ROLE_PEER : ROLE_BRICKFFT);
+         role++)
+        printf(" %8.1e", r->of[role].error);
+    if (!result_is_good(r, s))
+        printf(" FAILED");
+}
+
+static void suite_row(const result *r, const settings *s, bool first)
+{
+    (void)first;
+    printf("%-*s", s->compile_for ? 0 : 48, name_problem(&r->problem).text);
+    if (r->failure)
+        printf(" FAILED: %s", r->failure);
+    else if (!s->compile_for)
+        print_cells(r, s);
+    putchar('\n');
+    if (!r->failure && (s->describe || s->compile_for))
+        print_insides(r, s);
+}
+
+static void suite_end(const summary *total, const settings *s)
+{
+    if (total->example && !s->compile_for) {
+        printf("%-59s", "geometric mean");
+        if (s->peer)
+            printf(" %17.2f", total->mean_ratio);
+        printf(" %7.2f\n", total->mean_copies);
+    }
+    if (s->peer && total->worst && total->example) {
+        printf("worst: %-63s %6.2f\n", name_problem(&total->worst->problem).text,
+               result_ratio(total->worst));
+        printf("Best of %d turns; ratio is the time of %s over BrickFFT's.\n", s->rounds,
+               total->example->of[ROLE_PEER].name);
+        if (s->peer->c2r_destroys_input)
+            puts("The peer's C2R destroys its input, so there BrickFFT has BFFT_DESTROY_INPUT.");
+    }
+    if (total->example)
+        print_machine(total->example, s);
+    printf("%d cases in %.1f s, %d failed\n", total->cases, total->seconds, total->failures);
+}
+
+const reporter text_reporter = {single, suite_begin, suite_row, suite_end};

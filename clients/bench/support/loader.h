@@ -1,0 +1,16 @@
+/* Other people's libraries are opened at run time and privately. So one binary runs anywhere, and
+ * two libraries that export the same names, as MKL and FFTW do, never shadow each other. */
+#ifndef SUPPORT_LOADER_H
+#define SUPPORT_LOADER_H
+
+#include <stdbool.h>
+
+/* The first of `names`, which ends in NULL, that is already loaded; else the first on the library
+ * path; else the first in the installation that the environment variable `home` (or NULL) names. */
+bool load_library(void **library, const char *const *names, const char *home);
+
+/* `function` is the address of a function pointer. */
+bool load_function(void *library, void *function, const char *name_format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

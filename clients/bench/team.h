@@ -1,0 +1,24 @@
+/* The processes of this run: MPI's world under a launcher, and otherwise this one alone.
+ * All but team_rank and team_size are collective. */
+#ifndef BENCH_TEAM_H
+#define BENCH_TEAM_H
+
+#include <brickfft/brickfft.h>
+
+#include <stdbool.h>
+
+void team_start(int *argc, char ***argv);
+void team_stop(void);
+int team_rank(void);
+int team_size(void);
+/* The threads that each rank can run without oversubscribing its node, or OMP_NUM_THREADS. */
+int team_default_threads(void);
+
+void team_barrier(void);
+double team_max(double value);
+void team_sum(long double *values, int count);
+/* Whether all ranks succeeded. If not, all get the message of the first that failed. */
+bool team_agree(bool ok);
+bool team_share(bfft_desc *desc);
+
+#endif

@@ -1,0 +1,133 @@
+#include "verify.h"
+
+#include "pool.h"
+#include "projection.h"
+#include "support/failure.h"
+#include "support/numbers.h"
+#include "team.h"
+
+#include <string.h>
+
+enum { NAN_BYTE = 0xff, CHUNK = 1 << 16, SCRATCH = MAX_DEVICES };
+
+double verify_tolerance(bfft_precision precision)
+{
+    return precision == BFFT_F32 ? 1e-6 : 2e-15;
+}
+
+/* A part of the input at `index`. A half spectrum is Hermitian, since peers differ otherwise. */
+static double input_value(const problem *p, const int64_t *index, int part)
+{
+    uint64_t key = 0, mirror = 0;
+    for (int axis = 0; axis < p->ndim; axis++) {
+        const uint64_t n = (uint64_t)p->lengths[axis], k = (uint64_t)index[axis];
+        key = key * n + k;
+        mirror = mirror * n + (axis < p->first || k == 0 ? k : n - k);
+    }
+    const double value = random_real(2 * key + (uint64_t)part);
+    if (p->kind != BFFT_C2R)
+        return value;
+    return value + (part ? -1 : 1) * random_real(2 * mirror + (uint64_t)part);
+}
+
+static void write_elements(void *host, const problem *p, const bfft_brick *brick, int64_t first,
+                           bool signs)
+{
+    int64_t index[BFFT_MAX_DIMS];
+    for (int axis = p->ndim - 1; axis >= 0; axis--) {
+        const int64_t extent = brick->upper[axis] - brick->lower[axis];
+        index[axis] = brick->lower[axis] + first % extent;
+        first /= extent;
+    }
+    const int parts = reals_per_element(p->kind, BFFT_INPUT);
+    int64_t done = 0;
+    do {
+        const int64_t offset = brick_offset(brick, p->ndim, index);
+        const double sign = signs ? table_entry(offset) : 1;
+        for (int part = 0; part < parts; part++)
+            set_real(host, p->precision, offset * parts + part, sign * input_value(p, index, part));
+    } while (++done < CHUNK && brick_next(brick, p->ndim, index));
+}
+
+/* With `signs`, the callback's table is multiplied in, so that the callback takes it out again. */
+static void write_input(void *host, const problem *p, const bfft_brick *brick, bool signs)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < p->ndim; axis++)
+        count *= brick->upper[axis] - brick->lower[axis];
+#pragma omp parallel for if (count > CHUNK)
+    for (int64_t first = 0; first < count; first += CHUNK)
+        write_elements(host, p, brick, first, signs);
+}
+
+/* Host memory for the array's contents. */
+static bool get_host(void **host, const array *a, int slot)
+{
+    const device *cpu;
+    return pool_device(&cpu, (bfft_device){BFFT_CPU, 0}) &&
+           pool_get(host, cpu, POOL_SLOT_HOST + slot, a->bytes, POOL_ANYTHING, BFFT_F64);
+}
+
+static bool prepare_output(const array *a)
+{
+    void *host;
+    return get_host(&host, a, SCRATCH) &&
+           device_upload(a->device, a->data, memset(host, NAN_BYTE, (size_t)a->bytes), a->bytes);
+}
+
+static bool prepare_input(projection *total, const contender *c, int brick)
+{
+    const array *a = &c->arrays[BFFT_INPUT][brick];
+    void *host;
+    if (!get_host(&host, a, brick))
+        return false;
+    memset(host, 0, (size_t)a->bytes);
+    write_input(host, c->problem, &a->brick, false);
+    projection_add(total, c->problem, BFFT_INPUT, &a->brick, host);
+    if (c->problem->callbacks)
+        write_input(host, c->problem, &a->brick, true);
+    return device_upload(a->device, a->data, host, a->bytes);
+}
+
+static bool fetch(void **host, const array *a)
+{
+    return get_host(host, a, SCRATCH) && device_download(a->device, *host, a->data, a->bytes);
+}
+
+static bool input_survived(const contender *c, int brick)
+{
+    const array *a = &c->arrays[BFFT_INPUT][brick];
+    void *before, *after;
+    return get_host(&before, a, brick) && fetch(&after, a) &&
+           (memcmp(before, after, (size_t)a->bytes) == 0 || FAIL("%s changed its input", c->name));
+}
+
+static bool read_output(projection *total, const problem *p, const array *a)
+{
+    void *host;
+    if (!fetch(&host, a))
+        return false;
+    projection_add(total, p, BFFT_OUTPUT, &a->brick, host);
+    return true;
+}
+
+bool verify(double *error, contender *c)
+{
+    if (c->problem->kind == BFFT_R2R)
+        return FAIL("--verify does not cover r2r");
+    projection total = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++)
+        ok = prepare_output(&c->arrays[BFFT_OUTPUT][i]);
+    for (int i = 0; ok && i < c->count[BFFT_INPUT]; i++)
+        ok = prepare_input(&total, c, i);
+    ok = team_agree(ok) && c->run(c) && pool_wait();
+    for (int i = 0; ok && i < c->count[BFFT_INPUT]; i++)
+        ok = c->overwrites_input || input_survived(c, i);
+    for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++)
+        ok = read_output(&total, c->problem, &c->arrays[BFFT_OUTPUT][i]);
+
+    team_sum((long double *)&total, (int)(sizeof total / sizeof(long double)));
+    *error = projection_error(&total);
+    return team_agree(ok);
+}

@@ -1,0 +1,14 @@
+/* Runs a contender once on known random data, and measures its error. */
+#ifndef BENCH_VERIFY_H
+#define BENCH_VERIFY_H
+
+#include "contender.h"
+
+/* The most that a correct transform may show. */
+double verify_tolerance(bfft_precision precision);
+
+/* Estimates the relative L2 error over all ranks; it is NaN if an output is missing. Fails if the
+ * contender changed an input that it must keep. Collective. */
+bool verify(double *error, contender *c);
+
+#endif
