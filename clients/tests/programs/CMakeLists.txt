@@ -1,0 +1,45 @@
+# The bench, the GPU checker, the samples and the installation, tried from outside.
+foreach(program bench gpu_check)
+  add_executable(faulty_${program} faulty_execute.c)
+  target_link_libraries(faulty_${program} PRIVATE ${program}_objects)
+  target_link_options(faulty_${program} PRIVATE LINKER:--wrap=bfft_execute_bricks)
+endforeach()
+
+if(TARGET brickfft_mpi)
+  string(JOIN "$<SEMICOLON>" launch
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+endif()
+
+# The further arguments are the script's variables, as NAME=VALUE.
+function(add_script_test name script)
+  list(TRANSFORM ARGN PREPEND -D)
+  add_test(NAME programs.${name}
+    COMMAND ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:brickfft-bench> "-DLAUNCH=${launch}" ${ARGN}
+      -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake")
+  set_tests_properties(programs.${name} PROPERTIES
+    ENVIRONMENT "${BFFT_TEST_ENVIRONMENT}" LABELS programs TIMEOUT 300)
+endfunction()
+
+add_script_test(bench_arguments bench_arguments)
+add_script_test(bench_verify bench_verify FAULTY_BENCH=$<TARGET_FILE:faulty_bench>)
+add_script_test(gpu_check gpu_check
+  CHECK=$<TARGET_FILE:brickfft-gpu-check> FAULTY_CHECK=$<TARGET_FILE:faulty_gpu_check>)
+
+if(TARGET brickfft_mpi)
+  add_script_test(bench_ranks bench_ranks)
+  foreach(ranks 1 2 3)
+    add_script_test(npb_ft_${ranks} npb_ft NPB_FT=$<TARGET_FILE:brickfft-npb-ft> RANKS=${ranks})
+  endforeach()
+else()
+  message(STATUS "Tests of the programs on several ranks are skipped: there is no MPI")
+endif()
+
+find_program(BFFT_PKG_CONFIG NAMES pkg-config pkgconf)
+if(BFFT_PKG_CONFIG)
+  add_script_test(install install "BUILD=${PROJECT_BINARY_DIR}"
+    "SCRATCH=${CMAKE_CURRENT_BINARY_DIR}/installed" "LIBDIR=${CMAKE_INSTALL_LIBDIR}"
+    "PKG_CONFIG=${BFFT_PKG_CONFIG}" "CC=${CMAKE_C_COMPILER}" "C_FLAGS=${CMAKE_C_FLAGS}"
+    "VERSION=${PROJECT_VERSION}")
+else()
+  message(STATUS "The test of the installation is skipped: there is no pkg-config")
+endif()
