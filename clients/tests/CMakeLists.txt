@@ -64,7 +64,7 @@ else()
   message(STATUS "No MPI: its tests are skipped")
 endif()
 
-foreach(folder kernels simulator gpu)
+foreach(folder kernels simulator gpu programs)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()
