@@ -1,5 +1,5 @@
 target_sources(brickfft_objects PRIVATE
-  copy.c fft.c line.c machine.c port.c run.c span.c sweep.c tile.c twiddles.c)
+  copy.c dense.c fft.c fold.c line.c machine.c port.c run.c span.c sweep.c tables.c tile.c)
 
 set(source_root "${CMAKE_CURRENT_SOURCE_DIR}/../..")
 add_executable(bfft_write_butterflies simd/write_butterflies.c ../butterfly.c ../roots.c
@@ -24,7 +24,7 @@ function(bfft_add_cpu_kernels isa vector_bytes)
 "#define BFFT_KERNELS_NAME bfft_cpu_kernels_${isa}_f${bits}
 #define BFFT_VECTOR_BYTES ${vector_bytes}
 #define BFFT_REAL_BYTES ${real_bytes}
-#include \"kernels/cpu/simd/vector.h\"
+#include \"kernels/cpu/simd/legs.h\"
 #include \"cpu_butterflies.h\"
 #include \"kernels/cpu/simd/instance.h\"
 ")

@@ -2,21 +2,13 @@
 
 #include "base/arithmetic.h"
 #include "base/status.h"
-#include "kernels/roots.h"
 
 #define MAX_COMPOSITE_RADIX 16
 
-typedef struct factoring {
-    int count;
-    int radices[BFFT_CPU_MAX_STAGES];
-    int64_t cost;
-} factoring;
-
-/* Roughly the time that a stage takes for each point. */
-static int64_t stage_cost(int radix)
+int64_t bfft_cpu_stage_cost(int radix)
 {
     static const int costs[MAX_COMPOSITE_RADIX + 1] = {0,  0,  60,  66,  64,  80,  78,  96, 82,
-                                                       98, 98, 130, 104, 150, 122, 124, 120};
+                                                       98, 96, 130, 100, 150, 118, 116, 108};
     return radix <= MAX_COMPOSITE_RADIX ? costs[radix] : 12 * radix;
 }
 
@@ -26,40 +18,41 @@ static bool is_radix(int radix)
 }
 
 /* Tries radices in falling order, so the largest comes first, where it needs no twiddles. */
-static void search(int64_t rest, int largest, factoring *current, factoring *best)
+static void search(int64_t rest, int largest, bfft_cpu_factors *current, bfft_cpu_factors *best)
 {
     if (rest == 1) {
         *best = *current;
         return;
     }
     for (int radix = (int)bfft_min(largest, rest); radix >= 2; radix--) {
-        if (rest % radix || !is_radix(radix) || current->cost + stage_cost(radix) >= best->cost)
+        if (rest % radix || !is_radix(radix) ||
+            current->cost + bfft_cpu_stage_cost(radix) >= best->cost)
             continue;
         current->radices[current->count++] = radix;
-        current->cost += stage_cost(radix);
+        current->cost += bfft_cpu_stage_cost(radix);
         search(rest / radix, radix, current, best);
-        current->cost -= stage_cost(radix);
+        current->cost -= bfft_cpu_stage_cost(radix);
         current->count--;
     }
 }
 
-static factoring factor(int64_t length)
+bfft_cpu_factors bfft_cpu_fft_factor(int64_t length)
 {
-    factoring current = {0}, best = {.cost = INT64_MAX};
+    bfft_cpu_factors current = {0}, best = {.cost = INT64_MAX};
     search(length, BFFT_MAX_PRIME_RADIX, &current, &best);
     return best;
 }
 
-int64_t bfft_cpu_fft_fast_length(int64_t minimum)
+int64_t bfft_cpu_fft_fast_length(int64_t minimum, const bfft_cpu_kernels *folding)
 {
     int64_t best = 0, best_cost = INT64_MAX;
     for (int64_t odd = 1; odd < 256 && odd < 2 * minimum; odd += 2) {
-        if (bfft_length_is_rough(odd))
+        if (bfft_cpu_fft_factor(odd).radices[0] > MAX_COMPOSITE_RADIX || bfft_length_is_rough(odd))
             continue;
-        int64_t length = odd;
-        while (length < minimum)
+        int64_t length = folding ? odd * folding->lanes : odd;
+        while (length < minimum || (folding && length < folding->lanes * folding->lanes))
             length *= 2;
-        int64_t cost = length * (factor(length).cost + stage_cost(2));
+        int64_t cost = length * (bfft_cpu_fft_factor(length).cost + bfft_cpu_stage_cost(2));
         if (cost < best_cost)
             best = length, best_cost = cost;
     }
@@ -69,13 +62,13 @@ int64_t bfft_cpu_fft_fast_length(int64_t minimum)
 static bfft_status make_twiddles(bfft_cpu_stage *stage, const bfft_cpu_context *context)
 {
     int64_t count = stage->span * (stage->radix - 1);
-    void *table = bfft_pool_alloc(context->pool, count,
-                                  (size_t)bfft_element_bytes(context->precision, false));
-    if (!table)
-        return BFFT_OUT_OF_MEMORY();
+    bfft_cpu_exact_roots roots;
+    void *table = NULL;
+    BFFT_TRY(bfft_cpu_exact_roots_init(&roots, context->pool, stage->span * stage->radix, false));
+    BFFT_TRY(bfft_cpu_new_table(&table, context, count));
     for (int64_t j = 0, index = 0; j < stage->span; j++) {
         for (int q = 1; q < stage->radix; q++) {
-            bfft_root root = bfft_root_of_unity(j * q, stage->span * stage->radix);
+            bfft_root root = bfft_cpu_exact_root(&roots, j * q);
             root = (bfft_root){root.re * stage->scale, root.im * stage->scale};
             bfft_root_store(table, context->precision, index++, root);
         }
@@ -108,7 +101,7 @@ bfft_status bfft_cpu_fft_init(bfft_cpu_fft *fft, const bfft_cpu_context *context
     if (length > INT32_MAX / 4 / point_bytes)
         return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a line of %lld points is too long for one pass",
                          (long long)length);
-    factoring factors = factor(length);
+    bfft_cpu_factors factors = bfft_cpu_fft_factor(length);
     *fft = (bfft_cpu_fft){.kernels = context->kernels,
                           .length = length,
                           .stage_count = factors.count,
@@ -126,7 +119,7 @@ bfft_status bfft_cpu_fft_init(bfft_cpu_fft *fft, const bfft_cpu_context *context
                                           .slots = fft->slots,
                                           .input_slots = fft->forward_slots,
                                           .scale = s == factors.count - 1 ? scale : 1};
-        if (s > 0)
+        if (s > 0 || factors.count == 1)
             BFFT_TRY(make_twiddles(&fft->stages[s], context));
         span *= factors.radices[s];
         leg *= factors.radices[s];
@@ -146,17 +139,19 @@ void bfft_cpu_fft_run(const bfft_cpu_fft *fft, const bfft_cpu_blocks *blocks,
 {
     int begin = from ? 1 : 0, end = to ? fft->stage_count - 1 : fft->stage_count;
     if (from)
-        bfft_cpu_fft_radix(fft, 0)->first_from_rows(fft->stages, blocks, from, prefetch);
-    for (int64_t b = 0; b < blocks->count; b++) {
+        bfft_cpu_fft_radix(fft, 0)->first_from_rows(fft->stages, blocks, from,
+                                                    bfft_cpu_longer_list(prefetch));
+    for (int64_t b = 0; b < blocks->count && begin < end; b++) {
         bfft_cpu_blocks one = {blocks->work + b * blocks->pitch, 0, 1};
         for (int s = begin; s < end; s++) {
             const bfft_cpu_radix *radix = bfft_cpu_fft_radix(fft, s);
-            (s == 0 ? radix->first : radix->later)(&fft->stages[s], &one, NULL, prefetch);
+            (s == 0 ? radix->first : radix->later)(&fft->stages[s], &one, NULL,
+                                                   bfft_cpu_longer_list(prefetch));
         }
     }
     if (to) {
         const bfft_cpu_radix *radix = bfft_cpu_fft_radix(fft, end);
         (streamed ? radix->last_streamed : radix->last_to_rows)(&fft->stages[end], blocks, to,
-                                                                prefetch);
+                                                                bfft_cpu_longer_list(prefetch));
     }
 }

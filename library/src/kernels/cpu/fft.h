@@ -3,17 +3,18 @@
 #define BFFT_KERNELS_CPU_FFT_H
 
 #include "kernels/cpu/kernels.h"
-#include "kernels/cpu/machine.h"
 
 #define BFFT_CPU_MAX_STAGES 24
 
-/* What every part of a prepared pass is made with. */
-typedef struct bfft_cpu_context {
-    const bfft_cpu_kernels *kernels;
-    bfft_precision precision;
-    bfft_cpu_caches caches;
-    bfft_pool *pool;
-} bfft_cpu_context;
+/* Costs are rough times for each point. */
+typedef struct bfft_cpu_factors {
+    int count; /* 0 for a rough length, or 1 */
+    int radices[BFFT_CPU_MAX_STAGES];
+    int64_t cost;
+} bfft_cpu_factors;
+
+int64_t bfft_cpu_stage_cost(int radix);
+bfft_cpu_factors bfft_cpu_fft_factor(int64_t length);
 
 /* It runs forward. Reversing the inputs, as the backward slots do, makes it run backward. */
 typedef struct bfft_cpu_fft {
@@ -29,11 +30,13 @@ typedef struct bfft_cpu_fft {
 
 bfft_status bfft_cpu_fft_init(bfft_cpu_fft *fft, const bfft_cpu_context *context, int64_t length,
                               double scale);
-/* The length of at least `minimum` that is the quickest to transform. */
-int64_t bfft_cpu_fft_fast_length(int64_t minimum);
+/* The length of at least `minimum` that is the quickest to transform, and that the kernels, if
+ * given, can fold. */
+int64_t bfft_cpu_fft_fast_length(int64_t minimum, const bfft_cpu_kernels *folding);
 
 /* Without `from`, the inputs are in their slots; without `to`, the results stay in theirs. Rows
- * need the kernel of that name, and `to` a second stage. */
+ * need the kernel of that name; one stage cannot do both, and with `to` it applies the scale.
+ * `prefetch` is a pair. */
 void bfft_cpu_fft_run(const bfft_cpu_fft *fft, const bfft_cpu_blocks *blocks,
                       const bfft_cpu_rows *from, const bfft_cpu_rows *to, bool streamed,
                       bfft_cpu_prefetch *prefetch);

@@ -6,18 +6,26 @@
 #define BFFT_KERNELS_CPU_KERNELS_H
 
 #include "kernels/cpu/cpu.h"
-#include "kernels/cpu/twiddles.h"
+#include "kernels/cpu/tables.h"
 
 #include <stddef.h>
 
 #define BFFT_CPU_MAX_LANES 16
-#define BFFT_CACHE_LINE INT64_C(64)
+#define BFFT_PREFETCH_GROUP 4
 
-/* Cache lines that the next tile needs. Butterfly loops ask for them, a few at a time. */
+/* Cache lines that the next tile needs, as offsets from `base`, in whole groups. Butterfly loops
+ * ask for them a few at a time, so that memory works while they compute. */
 typedef struct bfft_cpu_prefetch {
-    const char **next, **end;
-    int64_t rate; /* lines for every 16 points that a stage handles */
+    const char *base;
+    const ptrdiff_t *next, *end;
+    int64_t rate; /* lines for every 64 points that a stage handles */
 } bfft_cpu_prefetch;
+
+/* A tile has two lists, for its load and its store, and a stage serves one. */
+static inline bfft_cpu_prefetch *bfft_cpu_longer_list(bfft_cpu_prefetch *pair)
+{
+    return pair + (pair[1].end - pair[1].next > pair[0].end - pair[0].next);
+}
 
 /* Blocks that lie one after another in work memory. */
 typedef struct bfft_cpu_blocks {
@@ -26,10 +34,11 @@ typedef struct bfft_cpu_blocks {
     int64_t count;
 } bfft_cpu_blocks;
 
-/* Neighbouring lines in memory: position p of all of them starts at base + offsets[p]. */
+/* Neighbouring lines in memory: position p of block b is at base + b * step + offsets[p]. */
 typedef struct bfft_cpu_rows {
     char *base;
     const ptrdiff_t *offsets;
+    int64_t step;
 } bfft_cpu_rows;
 
 /* One step of decimation in time: joins `radix` transforms of `span` points each, in place. */
@@ -50,6 +59,8 @@ typedef void (*bfft_cpu_stage_fn)(const bfft_cpu_stage *stage, const bfft_cpu_bl
 typedef struct bfft_cpu_radix {
     bfft_cpu_stage_fn first, first_from_rows;
     bfft_cpu_stage_fn later, last_to_rows, last_streamed;
+    /* See fold.h. Each "block" is a line, and `leg` parts the blocks that it turns into. */
+    bfft_cpu_stage_fn fold;
 } bfft_cpu_radix;
 
 /* `count` positions, `step` bytes apart in memory, to or from their slots. */
@@ -74,6 +85,22 @@ typedef struct bfft_cpu_values {
     char *work;
     const int32_t *slots;
 } bfft_cpu_values;
+
+/* On one line of interleaved complex numbers. Only `multiply` works in place. */
+typedef struct bfft_cpu_dense_kernels {
+    /* Puts a table in the form that these kernels read; `count` is a multiple of the lanes. */
+    void (*split_table)(void *table, int64_t count);
+    /* Rounds `count` up to whole vectors. */
+    void (*multiply)(char *to, const char *from, int64_t count, const void *table, bool swap_input,
+                     bool swap_result);
+    /* As those for blocks, but the roots start at k = 1. */
+    void (*untangle)(char *to, const char *from, int64_t half, const void *roots);
+    void (*tangle)(char *to, const char *from, int64_t half, const void *roots);
+    void (*mirror)(char *to, const char *from, int64_t length);
+    /* From reals, and to them. */
+    void (*widen)(char *to, const char *from, int64_t length);
+    void (*narrow)(char *to, const char *from, int64_t length);
+} bfft_cpu_dense_kernels;
 
 typedef struct bfft_cpu_kernels {
     int64_t lanes;
@@ -100,6 +127,8 @@ typedef struct bfft_cpu_kernels {
     void (*tangle)(bfft_cpu_values to, bfft_cpu_values from, int64_t half, const void *roots);
     /* Makes a whole spectrum of odd length from its first half. */
     void (*mirror)(bfft_cpu_values values, int64_t length);
+
+    bfft_cpu_dense_kernels dense;
 } bfft_cpu_kernels;
 
 const bfft_cpu_kernels *bfft_cpu_kernels_for(bfft_isa isa, bfft_precision precision);

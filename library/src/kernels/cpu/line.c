@@ -1,48 +1,31 @@
 #include "kernels/cpu/line.h"
 
 #include "base/status.h"
-#include "kernels/roots.h"
 
 #include <string.h>
-
-static void *new_table(const bfft_cpu_context *context, int64_t count)
-{
-    return bfft_pool_alloc(context->pool, count,
-                           (size_t)bfft_element_bytes(context->precision, false));
-}
 
 static bfft_status prepare_bluestein(bfft_cpu_line *line, const bfft_cpu_context *context,
                                      bool backward, double scale)
 {
-    int64_t n = line->length, padded = bfft_cpu_fft_fast_length(2 * n - 1);
+    int64_t n = line->length, padded = bfft_cpu_fft_fast_length(2 * n - 1, NULL);
     BFFT_TRY(bfft_cpu_fft_init(&line->fft, context, padded, 1));
     line->fft.unapplied_scale = scale;
-    line->chirp = new_table(context, n);
-    line->chirp_spectrum = new_table(context, padded);
-    if (!line->chirp || !line->chirp_spectrum)
-        return BFFT_OUT_OF_MEMORY();
+    BFFT_TRY(bfft_cpu_make_chirp(&line->chirp, context, n, n, 1));
+    BFFT_TRY(bfft_cpu_new_table(&line->chirp_spectrum, context, padded));
     int32_t *slots = NULL;
     BFFT_POOL_NEW(context->pool, slots, n);
-    for (int64_t k = 0; k < n; k++) {
-        bfft_root_store(line->chirp, context->precision, k, bfft_root_chirp(k, n));
+    for (int64_t k = 0; k < n; k++)
         slots[k] = line->fft.forward_slots[backward ? (n - k) % n : k];
-    }
     line->complex_slots = slots;
     return bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision, n, padded);
 }
 
-static bfft_status prepare_pairs(bfft_cpu_line *line, const bfft_cpu_context *context)
+static bfft_status prepare_pairs(bfft_cpu_line *line, const bfft_cpu_context *context,
+                                 const bfft_line *description)
 {
     int64_t half = line->length;
     bool forward = line->kind == BFFT_LINE_R2C;
-    line->roots = new_table(context, half / 2 + 1);
-    if (!line->roots)
-        return BFFT_OUT_OF_MEMORY();
-    for (int64_t k = 0; 2 * k <= half; k++) {
-        bfft_root root = bfft_root_of_unity(k, 2 * half);
-        bfft_root_store(line->roots, context->precision, k,
-                        forward ? (bfft_root){root.re / 2, root.im / 2} : root);
-    }
+    BFFT_TRY(bfft_cpu_make_pair_roots(&line->roots, context, description, 0, half / 2 + 1));
     const int32_t *pair_slots = forward ? line->complex_slots : line->fft.slots;
     int32_t *real_slots = NULL;
     BFFT_POOL_NEW(context->pool, real_slots, 2 * half);
@@ -57,11 +40,11 @@ static bfft_status prepare_pairs(bfft_cpu_line *line, const bfft_cpu_context *co
 bfft_status bfft_cpu_line_init(bfft_cpu_line *line, const bfft_cpu_context *context,
                                const bfft_line *description, double scale)
 {
-    bool real = description->kind == BFFT_LINE_R2C || description->kind == BFFT_LINE_C2R;
+
     bool backward = bfft_line_is_backward(description);
     *line =
-        (bfft_cpu_line){.kind = description->kind, .paired = real && description->length % 2 == 0};
-    line->length = line->paired ? description->length / 2 : description->length;
+        (bfft_cpu_line){.kind = description->kind, .length = bfft_cpu_complex_length(description)};
+    line->paired = line->length != description->length;
     if (bfft_length_is_rough(line->length)) {
         BFFT_TRY(prepare_bluestein(line, context, backward, scale));
     } else {
@@ -72,7 +55,7 @@ bfft_status bfft_cpu_line_init(bfft_cpu_line *line, const bfft_cpu_context *cont
     line->output_slots = line->fft.slots;
     line->block_bytes = line->fft.bytes;
     line->stage_points = line->fft.length * line->fft.stage_count * (line->chirp ? 2 : 1);
-    return line->paired ? prepare_pairs(line, context) : BFFT_OK;
+    return line->paired ? prepare_pairs(line, context, description) : BFFT_OK;
 }
 
 static void run_bluestein(const bfft_cpu_line *line, char *work, char *spare,

@@ -6,7 +6,7 @@
 
 typedef struct bfft_cpu_line {
     bfft_line_kind kind;
-    bool paired;    /* an even real line, whose reals are taken in pairs as complex numbers */
+    bool paired;
     int64_t length; /* of the complex transform */
     bfft_cpu_fft fft;
     const int32_t *complex_slots; /* of the inputs of the complex transform */

@@ -4,6 +4,8 @@
 
 #include "kernels/cpu/cpu.h"
 
+#define BFFT_CACHE_LINE INT64_C(64)
+
 /* In bytes, for one core. */
 typedef struct bfft_cpu_caches {
     int64_t level1, level2;

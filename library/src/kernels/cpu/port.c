@@ -36,7 +36,8 @@ static region staged_region(const bfft_cpu_transfer *transfer, staging layout,
     int64_t step = layout == STAGED_ROWS ? sweep->tile_blocks * sweep->kernels->lanes : 1;
     return (region){.begin = segment->begin,
                     .end = segment->end,
-                    .origin = transfer->scratch + sweep->staging_at + segment->begin * step * bytes,
+                    .origin = transfer->scratch + sweep->staging_at[port->side.store] +
+                              segment->begin * step * bytes,
                     .step = step,
                     .line_step = layout == STAGED_ROWS ? 1 : port->count + BFFT_CACHE_LINE / bytes,
                     .real = port->side.view->real,
@@ -225,7 +226,8 @@ bool bfft_cpu_find_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, 
     ptrdiff_t *offsets =
         (ptrdiff_t *)(transfer->scratch + transfer->sweep->offsets_at[port->side.store]);
     region first = find_region(transfer, layout, view->segments);
-    *rows = (bfft_cpu_rows){first_line(transfer, tile, &first), offsets};
+    *rows = (bfft_cpu_rows){first_line(transfer, tile, &first), offsets,
+                            2 * transfer->sweep->kernels->vector_bytes};
     for (int s = 0; s < view->segment_count && !transfer->offsets_valid; s++) {
         region part = find_region(transfer, layout, &view->segments[s]);
         ptrdiff_t offset =
@@ -289,23 +291,100 @@ void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile 
     }
 }
 
-const char **bfft_cpu_list_cache_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
-                                       const char **list)
+/* The lines of a tile, in the view if it is one whole piece, or else in the staging array. */
+static bfft_cpu_lines dense_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                                  bool staged)
 {
-    const bfft_cpu_port *port = transfer->port;
-    for (int s = 0; s < port->side.view->segment_count && (port->rows || port->columns); s++) {
-        region where = find_region(transfer, NOT_STAGED, &port->side.view->segments[s]);
-        int64_t positions = where.end - where.begin;
-        int64_t runs = port->rows ? positions : tile->lines;
-        int64_t bytes = (port->rows ? tile->lines : positions) * where.element_bytes;
-        int64_t pitch = (port->rows ? where.step : where.line_step) * where.element_bytes;
-        const char *first = first_line(transfer, tile, &where);
-        for (int64_t r = 0; r < runs; r++) {
-            const char *run = first + r * pitch;
-            for (int64_t k = -(int64_t)((uintptr_t)run % BFFT_CACHE_LINE); k < bytes;
-                 k += BFFT_CACHE_LINE)
-                *list++ = run + k;
+    const bfft_segment *segment = transfer->port->side.view->segments;
+    region where = find_region(transfer, staged ? STAGED_COLUMNS : NOT_STAGED, segment);
+    return (bfft_cpu_lines){first_line(transfer, tile, &where) - where.begin * where.element_bytes,
+                            where.line_step * where.element_bytes};
+}
+
+static bool needs_staging(const bfft_cpu_transfer *transfer)
+{
+    return transfer->callback || transfer->port->gaps ||
+           transfer->port->side.view->segment_count > 1;
+}
+
+/* Between the staging array and the view, whose lines are contiguous. */
+static void exchange_staged(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile)
+{
+    const bfft_cpu_side *side = &transfer->port->side;
+    for (int s = 0; s < side->view->segment_count; s++) {
+        const bfft_segment *segment = &side->view->segments[s];
+        region staged = staged_region(transfer, STAGED_COLUMNS, segment);
+        if (transfer->callback) {
+            call_back(transfer, tile, STAGED_COLUMNS, segment, &staged);
+            continue;
+        }
+        region real = find_region(transfer, NOT_STAGED, segment);
+        char *first = first_line(transfer, tile, &real);
+        int64_t bytes = (segment->end - segment->begin) * side->element_bytes;
+        for (int64_t k = 0; k < tile->lines; k++) {
+            char *line = first + k * real.line_step * side->element_bytes;
+            char *copy = staged.origin + k * staged.line_step * side->element_bytes;
+            if (transfer->stream)
+                transfer->sweep->kernels->stream(line, copy, bytes);
+            else
+                memcpy(side->store ? line : copy, side->store ? copy : line, (size_t)bytes);
         }
     }
-    return list;
+}
+
+void bfft_cpu_run_dense_tile(const bfft_cpu_transfer *load, const bfft_cpu_transfer *store,
+                             const bfft_cpu_tile *tile, bfft_cpu_prefetch *prefetch)
+{
+    const bfft_cpu_dense_line *line = &load->sweep->dense;
+    bool load_staged = needs_staging(load), store_staged = needs_staging(store);
+    bfft_cpu_lines from = dense_lines(load, tile, load_staged),
+                   to = dense_lines(store, tile, store_staged);
+    if (store->stream && !store_staged &&
+        (((uintptr_t)to.first | (uintptr_t)to.pitch) % BFFT_CACHE_LINE != 0 ||
+         !bfft_cpu_dense_line_can_stream(line))) {
+        store_staged = true;
+        to = dense_lines(store, tile, true);
+    }
+    if (load->port->gaps)
+        memset(from.first, 0, (size_t)(tile->lines * from.pitch));
+    if (load_staged)
+        exchange_staged(load, tile);
+    bfft_cpu_dense_line_run(line, to, from, tile->lines, store->stream && !store_staged,
+                            load->scratch, prefetch);
+    if (store_staged)
+        exchange_staged(store, tile);
+}
+
+/* Lists the last byte of each piece of a run. If that leaves out the run's first cache line, the
+ * tile before has usually fetched it. */
+static int64_t list_offsets(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                            const char *base, ptrdiff_t *list)
+{
+    const bfft_cpu_port *port = transfer->port;
+    int64_t lines = transfer->sweep->tile_blocks * transfer->sweep->block_lines, count = 0;
+    for (int s = 0; s < port->side.view->segment_count; s++) {
+        region where = find_region(transfer, NOT_STAGED, &port->side.view->segments[s]);
+        int64_t positions = where.end - where.begin;
+        int64_t runs = port->rows ? positions : lines;
+        int64_t bytes = (port->rows ? lines : positions) * where.element_bytes;
+        int64_t pitch = (port->rows ? where.step : where.line_step) * where.element_bytes;
+        ptrdiff_t run =
+            (ptrdiff_t)((uintptr_t)first_line(transfer, tile, &where) - (uintptr_t)base);
+        for (int64_t r = 0; r < runs; r++, run += pitch)
+            for (int64_t k = 0; k < bytes; k += BFFT_CACHE_LINE)
+                list[count++] = run + bfft_min(k + BFFT_CACHE_LINE, bytes) - 1;
+    }
+    while (count % BFFT_PREFETCH_GROUP != 0)
+        list[count++] = 0;
+    return count;
+}
+
+bfft_cpu_prefetch bfft_cpu_list_cache_lines(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile)
+{
+    const bfft_cpu_side *side = &transfer->port->side;
+    ptrdiff_t *list = (ptrdiff_t *)(transfer->scratch + transfer->sweep->prefetch_at[side->store]);
+    const char *base = bfft_cpu_address(side, transfer->memory, side->view->segments, tile->at[0]);
+    if (transfer->prefetch_count == 0)
+        transfer->prefetch_count = list_offsets(transfer, tile, base, list);
+    return (bfft_cpu_prefetch){base, list, list + transfer->prefetch_count, 0};
 }

@@ -21,9 +21,10 @@ typedef struct bfft_cpu_transfer {
     const bfft_cpu_memory *memory;
     char *scratch;
     bool callback;
-    bool stream;        /* stores should bypass the cache */
-    bool stream_rows;   /* and the rows of this strip's tiles start on cache lines */
-    bool offsets_valid; /* the table of rows suits this strip */
+    bool stream;            /* stores should bypass the cache */
+    bool stream_rows;       /* and the rows of this strip's tiles start on cache lines */
+    bool offsets_valid;     /* the table of rows suits this strip */
+    int64_t prefetch_count; /* of the listed cache lines; 0 until they suit this strip */
 } bfft_cpu_transfer;
 
 /* If a stage can access the tile's rows itself, finds them and returns true. */
@@ -34,8 +35,10 @@ void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *
                         bool by_stage);
 void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
                          bool by_stage);
-/* Adds the cache lines of a tile that is not loose to a list, and returns its new end. */
-const char **bfft_cpu_list_cache_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
-                                       const char **list);
+/* Does the whole of a tile of a dense sweep. */
+void bfft_cpu_run_dense_tile(const bfft_cpu_transfer *load, const bfft_cpu_transfer *store,
+                             const bfft_cpu_tile *tile, bfft_cpu_prefetch *prefetch);
+/* The cache lines of a tile that is not loose; the rate is left to the caller. */
+bfft_cpu_prefetch bfft_cpu_list_cache_lines(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile);
 
 #endif

@@ -113,8 +113,8 @@ static bfft_status prepare(bfft_cpu_pass *prepared, bfft_isa isa, int threads,
                            bfft_cpu_caches caches)
 {
     const bfft_pass *pass = prepared->pass;
-    bfft_cpu_context context = {bfft_cpu_kernels_for(isa, pass->precision), pass->precision, caches,
-                                &prepared->pool};
+    bfft_cpu_context context = {isa, bfft_cpu_kernels_for(isa, pass->precision), pass->precision,
+                                caches, &prepared->pool};
     int64_t loaded = view_bytes(pass, &pass->load, pass->lines[0].dim);
     int64_t stored = view_bytes(pass, &pass->store, pass->lines[pass->line_count - 1].dim);
     /* Less work than this does not pay for waking a thread. */

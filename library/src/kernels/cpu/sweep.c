@@ -92,7 +92,7 @@ static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
                  bfft_element_bytes(context->precision, view->real)},
         .distance = store ? request->store_distance : request->load_distance,
         .count = store ? bfft_line_output_count(line) : bfft_line_input_count(line),
-        .slots = store ? sweep->line.output_slots : sweep->line.input_slots,
+
         .rows = sweep->lane_dim != line->dim && has_unit_stride(view, sweep->lane_dim),
         .columns = has_unit_stride(view, line->dim),
         .arithmetic = view->modulation.kind != BFFT_MODULATE_NONE};
@@ -102,7 +102,7 @@ static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
         covered += segment->end - segment->begin;
         port->arithmetic |= segment->re_factor != 1 || segment->im_factor != 1;
     }
-    bool fills_pairs = sweep->line.paired && line->kind == BFFT_LINE_R2C;
+    bool fills_pairs = line->kind == BFFT_LINE_R2C && line->length % 2 == 0;
     port->gaps = covered < port->count || (!store && view->real && !fills_pairs);
     const int64_t *index_step = view->segments[0].index_step;
     port->spans_are_rows = view->callbacks && sweep->lane_dim != line->dim &&
@@ -112,7 +112,61 @@ static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
     if (view->modulation.kind == BFFT_MODULATE_TWIDDLE)
         BFFT_TRY(bfft_cpu_twiddles_init(&port->twiddles, context->pool, view->modulation.period,
                                         bfft_line_is_backward(line)));
-    return order_rows(port, &sweep->line, context->pool);
+    return BFFT_OK;
+}
+
+static bool suits_dense(const bfft_cpu_port *port, bool real)
+{
+    return port->columns && !port->arithmetic && !port->spans_are_rows &&
+           port->side.view->real == real;
+}
+
+static int64_t count_lines(const bfft_cpu_sweep *sweep)
+{
+    int64_t lines = sweep->lane_extent;
+    for (int k = 0; k < sweep->strip_dim_count; k++)
+        lines *= sweep->extent[sweep->strip_dims[k]];
+    return lines;
+}
+
+/* Lines too few to fill a block are better folded with narrower vectors than not at all. */
+static const bfft_cpu_kernels *dense_kernels(const bfft_cpu_sweep *sweep,
+                                             const bfft_cpu_context *context, const bfft_line *line)
+{
+    if (!suits_dense(&sweep->load, line->kind == BFFT_LINE_R2C) ||
+        !suits_dense(&sweep->store, line->kind == BFFT_LINE_C2R))
+        return NULL;
+    for (int isa = (int)context->isa; isa >= 0; isa--) {
+        const bfft_cpu_kernels *kernels = bfft_cpu_kernels_for((bfft_isa)isa, context->precision);
+        if (bfft_cpu_dense_line_fits(kernels, line))
+            return kernels;
+        if (2 * count_lines(sweep) > kernels->lanes)
+            break;
+    }
+    return NULL;
+}
+
+static bfft_status prepare_line(bfft_cpu_sweep *sweep, bfft_cpu_context context,
+                                const bfft_cpu_sweep_request *request)
+{
+    const bfft_cpu_kernels *dense = dense_kernels(sweep, &context, request->line);
+    if (dense) {
+        sweep->kernels = context.kernels = dense;
+        BFFT_TRY(bfft_cpu_dense_line_init(&sweep->dense, &context, request->line, request->scale));
+        sweep->is_dense = true;
+        sweep->block_lines = 1;
+        sweep->block_bytes = sweep->dense.scratch_bytes;
+        sweep->stage_points = sweep->dense.stage_points;
+        return BFFT_OK;
+    }
+    BFFT_TRY(bfft_cpu_line_init(&sweep->line, &context, request->line, request->scale));
+    sweep->block_lines = sweep->kernels->lanes;
+    sweep->block_bytes = sweep->line.block_bytes;
+    sweep->stage_points = sweep->line.stage_points;
+    sweep->load.slots = sweep->line.input_slots;
+    sweep->store.slots = sweep->line.output_slots;
+    BFFT_TRY(order_rows(&sweep->load, &sweep->line, context.pool));
+    return order_rows(&sweep->store, &sweep->line, context.pool);
 }
 
 /* How many bytes of each row a tile should take. */
@@ -127,16 +181,14 @@ static int64_t wanted_row_bytes(const bfft_cpu_port *port)
 
 static void choose_tile(bfft_cpu_sweep *sweep, bfft_cpu_caches caches, int threads)
 {
-    int64_t lanes = sweep->kernels->lanes, strips = 1;
-    for (int k = 0; k < sweep->strip_dim_count; k++)
-        strips *= sweep->extent[sweep->strip_dims[k]];
+    int64_t lanes = sweep->block_lines, strips = count_lines(sweep) / sweep->lane_extent;
     int64_t width = bfft_max(wanted_row_bytes(&sweep->load) / sweep->load.side.element_bytes,
                              wanted_row_bytes(&sweep->store) / sweep->store.side.element_bytes);
     int64_t blocks = bfft_max(width / lanes, 1);
     /* Short lines share the fixed cost of a tile. */
-    while (blocks < 32 && 2 * blocks * sweep->line.block_bytes <= caches.level1 / 2)
+    while (blocks < 32 && 2 * blocks * sweep->block_bytes <= caches.level1 / 3)
         blocks *= 2;
-    while (blocks > 1 && (blocks * sweep->line.block_bytes > caches.level2 / 2 ||
+    while (blocks > 1 && (blocks * sweep->block_bytes > caches.level2 / 2 ||
                           strips * sweep->lane_extent < blocks * lanes * threads ||
                           blocks * lanes >= 2 * sweep->lane_extent))
         blocks /= 2;
@@ -154,22 +206,20 @@ static int64_t reserve(bfft_cpu_sweep *sweep, int64_t bytes)
 
 static void lay_out_scratch(bfft_cpu_sweep *sweep)
 {
-    int64_t lines = sweep->tile_blocks * sweep->kernels->lanes, staging = 0;
+    int64_t lines = sweep->tile_blocks * sweep->block_lines;
+    reserve(sweep, sweep->tile_blocks * sweep->block_bytes);
+    sweep->spare_at = reserve(sweep, (sweep->line.input_is_spare ? sweep->tile_blocks : 1) *
+                                         sweep->line.block_bytes);
     for (int store = 0; store < 2; store++) {
         const bfft_cpu_port *port = store ? &sweep->store : &sweep->load;
         int64_t bytes = lines * (port->count * port->side.element_bytes + BFFT_CACHE_LINE);
-        staging = bfft_max(staging, bytes);
-        /* A run of bytes may touch part of a cache line at each end. */
-        int64_t runs = bfft_max(port->count, lines * port->side.view->segment_count);
-        sweep->prefetch_capacity += bytes / BFFT_CACHE_LINE + 2 * runs;
+        int64_t runs = port->rows ? port->count : lines * port->side.view->segment_count;
+        int64_t cache_lines = bytes / BFFT_CACHE_LINE + 2 * runs + BFFT_PREFETCH_GROUP;
+        sweep->staging_at[store] = reserve(sweep, bytes);
+        sweep->offsets_at[store] =
+            reserve(sweep, port->row_order ? port->count * (int64_t)sizeof(ptrdiff_t) : 0);
+        sweep->prefetch_at[store] = reserve(sweep, cache_lines * (int64_t)sizeof(ptrdiff_t));
     }
-    reserve(sweep, sweep->tile_blocks * sweep->line.block_bytes);
-    sweep->spare_at = reserve(sweep, (sweep->line.input_is_spare ? sweep->tile_blocks : 1) *
-                                         sweep->line.block_bytes);
-    sweep->staging_at = reserve(sweep, staging);
-    sweep->offsets_at[0] = reserve(sweep, sweep->load.count * (int64_t)sizeof(ptrdiff_t));
-    sweep->offsets_at[1] = reserve(sweep, sweep->store.count * (int64_t)sizeof(ptrdiff_t));
-    sweep->prefetch_at = reserve(sweep, sweep->prefetch_capacity * (int64_t)sizeof(char *));
 }
 
 bfft_status bfft_cpu_sweep_init(bfft_cpu_sweep *sweep, const bfft_cpu_context *context,
@@ -177,10 +227,11 @@ bfft_status bfft_cpu_sweep_init(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
 {
     memset(sweep, 0, sizeof *sweep);
     sweep->kernels = context->kernels;
-    BFFT_TRY(bfft_cpu_line_init(&sweep->line, context, request->line, request->scale));
+
     choose_dimensions(sweep, request);
     BFFT_TRY(prepare_port(sweep, context, request, false));
     BFFT_TRY(prepare_port(sweep, context, request, true));
+    BFFT_TRY(prepare_line(sweep, *context, request));
     choose_tile(sweep, context->caches, request->threads);
     lay_out_scratch(sweep);
     return BFFT_OK;

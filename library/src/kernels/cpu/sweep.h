@@ -6,6 +6,7 @@
 #ifndef BFFT_KERNELS_CPU_SWEEP_H
 #define BFFT_KERNELS_CPU_SWEEP_H
 
+#include "kernels/cpu/dense.h"
 #include "kernels/cpu/line.h"
 #include "kernels/cpu/span.h"
 
@@ -34,7 +35,11 @@ typedef struct bfft_cpu_port {
 
 typedef struct bfft_cpu_sweep {
     const bfft_cpu_kernels *kernels;
+    /* Lines that are contiguous on both sides use `dense`, and each counts as a block. */
+    bool is_dense;
+    bfft_cpu_dense_line dense;
     bfft_cpu_line line;
+    int64_t block_lines, block_bytes, stage_points;
     bfft_cpu_port load, store;
     int lane_dim; /* the line's own dimension, with 1 lane, if there is no other */
     int64_t lane_extent;
@@ -43,8 +48,7 @@ typedef struct bfft_cpu_sweep {
     int64_t extent[BFFT_PASS_MAX_DIMS];
     int64_t tile_blocks, tiles_per_strip, tile_count;
     /* Offsets in a thread's scratch, whose start holds the blocks. */
-    int64_t spare_at, staging_at, offsets_at[2], prefetch_at, scratch_bytes;
-    int64_t prefetch_capacity;
+    int64_t spare_at, staging_at[2], offsets_at[2], prefetch_at[2], scratch_bytes;
 } bfft_cpu_sweep;
 
 typedef struct bfft_cpu_sweep_request {

@@ -9,7 +9,7 @@ typedef struct walker {
     const bfft_cpu_sweep *sweep;
     char *scratch;
     bfft_cpu_transfer load, store;
-    bfft_cpu_prefetch prefetch;
+    bfft_cpu_prefetch prefetch[2];
     int64_t loose_count;
     bfft_cpu_coordinates loose[BFFT_CPU_MAX_LANES];
 } walker;
@@ -25,6 +25,10 @@ typedef struct cursor {
 static void run_tile(walker *w, const bfft_cpu_tile *tile)
 {
     const bfft_cpu_sweep *sweep = w->sweep;
+    if (sweep->is_dense) {
+        bfft_cpu_run_dense_tile(&w->load, &w->store, tile, w->prefetch);
+        return;
+    }
     bfft_cpu_blocks blocks = {w->scratch, sweep->line.block_bytes, tile->blocks};
     bfft_cpu_rows from, to;
     bool stage_loads = bfft_cpu_find_rows(&w->load, tile, &from);
@@ -32,7 +36,7 @@ static void run_tile(walker *w, const bfft_cpu_tile *tile)
     bfft_cpu_load_tile(&w->load, tile, stage_loads);
     bfft_cpu_line_run(&sweep->line, &blocks, w->scratch + sweep->spare_at,
                       stage_loads ? &from : NULL, stage_stores ? &to : NULL, w->store.stream_rows,
-                      &w->prefetch);
+                      w->prefetch);
     bfft_cpu_store_tile(&w->store, tile, stage_stores);
 }
 
@@ -76,7 +80,7 @@ static int64_t lines_before_alignment(const bfft_cpu_transfer *transfer, const i
 static void enter_strip(const walker *w, cursor *c)
 {
     const bfft_cpu_sweep *sweep = w->sweep;
-    int64_t lanes = sweep->kernels->lanes;
+    int64_t lanes = sweep->block_lines;
     c->at[sweep->lane_dim] = 0;
     c->begin = 0;
     c->stream_rows = false;
@@ -92,7 +96,7 @@ static void enter_strip(const walker *w, cursor *c)
 
 static bfft_cpu_tile tile_at(const bfft_cpu_sweep *sweep, cursor *c)
 {
-    int64_t lanes = sweep->kernels->lanes, width = sweep->tile_blocks * lanes;
+    int64_t lanes = sweep->block_lines, width = sweep->tile_blocks * lanes;
     int64_t first = c->begin + c->tile * width;
     int64_t lines = bfft_max(bfft_min(width, c->end - first), 0);
     c->at[sweep->lane_dim] = first;
@@ -115,22 +119,34 @@ static void advance(const walker *w, cursor *c)
     enter_strip(w, c);
 }
 
-static void plan_prefetch(walker *w, cursor *next, int64_t blocks_now)
+static bool wants_prefetch(const bfft_cpu_transfer *transfer, bool stream_rows)
+{
+    const bfft_cpu_port *port = transfer->port;
+    if (port->distance == BFFT_IN_CORE_CACHE || transfer->callback ||
+        transfer->sweep->stage_points == 0)
+        return false;
+    return port->columns ? !transfer->stream : port->rows && !stream_rows;
+}
+
+static void plan_prefetch(walker *w, cursor *next)
 {
     const bfft_cpu_sweep *sweep = w->sweep;
-    bool load = sweep->load.distance != BFFT_IN_CORE_CACHE && !w->load.callback;
-    bool store = sweep->store.distance != BFFT_IN_CORE_CACHE && !w->store.callback &&
-                 !next->stream_rows && !(w->store.stream && sweep->store.columns);
-    if ((!load && !store) || sweep->line.stage_points == 0)
-        return;
+    bool wanted[2] = {wants_prefetch(&w->load, false),
+                      wants_prefetch(&w->store, next->stream_rows)};
     bfft_cpu_tile tile = tile_at(sweep, next);
-    const char **list = (const char **)(w->scratch + sweep->prefetch_at), **end = list;
-    if (load && tile.lines > 0)
-        end = bfft_cpu_list_cache_lines(&w->load, &tile, end);
-    if (store && tile.lines > 0)
-        end = bfft_cpu_list_cache_lines(&w->store, &tile, end);
-    w->prefetch = (bfft_cpu_prefetch){
-        list, end, bfft_ceil_div(16 * (end - list), blocks_now * sweep->line.stage_points)};
+    for (int side = 0; side < 2; side++) {
+        bfft_cpu_transfer *transfer = side ? &w->store : &w->load;
+        bfft_cpu_prefetch *list = &w->prefetch[side];
+        if (next->tile == 0 && transfer->port->side.view->segment_count > 1)
+            transfer->prefetch_count = 0;
+        if (!wanted[side] || tile.lines == 0)
+            continue;
+        *list = bfft_cpu_list_cache_lines(transfer, &tile);
+        /* With two lists, each may get only one stage in three. */
+        double lines = (double)transfer->prefetch_count * (wanted[!side] ? 3 : 1);
+        list->rate =
+            1 + (int64_t)(63.9 * lines / (double)(sweep->tile_blocks * sweep->stage_points));
+    }
 }
 
 static bfft_cpu_transfer start_transfer(const bfft_cpu_sweep *sweep, const bfft_cpu_port *port,
@@ -169,7 +185,7 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
     w.scratch = scratch;
     w.load = start_transfer(sweep, &sweep->load, from, scratch);
     w.store = start_transfer(sweep, &sweep->store, to, scratch);
-    w.prefetch = (bfft_cpu_prefetch){0};
+    w.prefetch[0] = w.prefetch[1] = (bfft_cpu_prefetch){0};
     w.loose_count = 0;
     cursor next;
     place_cursor(&w, &next, origin, first);
@@ -183,7 +199,7 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
         }
         if (t + 1 < end) {
             advance(&w, &next);
-            plan_prefetch(&w, &next, bfft_max(tile.blocks, 1));
+            plan_prefetch(&w, &next);
         }
         w.store.stream_rows = now.stream_rows;
         if (tile.lines > 0)

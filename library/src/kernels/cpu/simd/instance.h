@@ -1,7 +1,7 @@
 /* One table of kernels. The build compiles this for each instruction set and precision, and
  * defines BFFT_KERNELS_NAME, BFFT_VECTOR_BYTES, BFFT_REAL_BYTES and the butterflies. */
+#include "kernels/cpu/simd/dense.h"
 #include "kernels/cpu/simd/moves.h"
-#include "kernels/cpu/simd/pointwise.h"
 #include "kernels/cpu/simd/stages.h"
 
 const bfft_cpu_kernels BFFT_KERNELS_NAME = {
@@ -21,4 +21,11 @@ const bfft_cpu_kernels BFFT_KERNELS_NAME = {
     .untangle = untangle,
     .tangle = tangle,
     .mirror = mirror,
+    .dense = {.split_table = split_table,
+              .multiply = multiply_dense,
+              .untangle = untangle_dense,
+              .tangle = tangle_dense,
+              .mirror = mirror_dense,
+              .widen = widen_dense,
+              .narrow = narrow_dense},
 };

@@ -64,6 +64,24 @@ static void twiddle_values(bfft_cpu_values values, int64_t count, const bfft_cpu
     }
 }
 
+/* Both take positions k and half - k, and give the same two. */
+BFFT_INLINE void untangle_pair(point *a, point *b, point halved_root)
+{
+    point even = {(a->re + b->re) * (bfft_real)0.5, (a->im - b->im) * (bfft_real)0.5};
+    point odd = times((point){a->im + b->im, b->re - a->re}, halved_root);
+    *a = (point){even.re + odd.re, even.im + odd.im};
+    *b = (point){even.re - odd.re, odd.im - even.im};
+}
+
+BFFT_INLINE void tangle_pair(point *a, point *b, point root)
+{
+    point even = {a->re + b->re, a->im - b->im};
+    /* With its parts swapped, this is (a - conj b) times the conjugate root. */
+    point odd = times((point){a->im + b->im, a->re - b->re}, root);
+    *a = (point){even.re - odd.re, even.im + odd.im};
+    *b = (point){even.re + odd.re, odd.im - even.im};
+}
+
 static void untangle(bfft_cpu_values values, int64_t half, const void *roots)
 {
     const bfft_lane zero = {0};
@@ -72,11 +90,9 @@ static void untangle(bfft_cpu_values values, int64_t half, const void *roots)
     put(values, half, (point){ends.re - ends.im, zero});
     for (int64_t k = 1; 2 * k <= half; k++) {
         point a = get(values, k), b = get(values, half - k);
-        point even = {(a.re + b.re) * (bfft_real)0.5, (a.im - b.im) * (bfft_real)0.5};
-        point odd =
-            times_scalar((point){a.im + b.im, b.re - a.re}, (const bfft_real *)roots + 2 * k);
-        put(values, k, (point){even.re + odd.re, even.im + odd.im});
-        put(values, half - k, (point){even.re - odd.re, odd.im - even.im});
+        untangle_pair(&a, &b, broadcast((const bfft_real *)roots + 2 * k));
+        put(values, k, a);
+        put(values, half - k, b);
     }
 }
 
@@ -86,12 +102,9 @@ static void tangle(bfft_cpu_values to, bfft_cpu_values from, int64_t half, const
     put(to, 0, (point){first + last, first - last});
     for (int64_t k = 1; 2 * k <= half; k++) {
         point a = get(from, k), b = get(from, half - k);
-        point even = {a.re + b.re, a.im - b.im};
-        /* With its parts swapped, this is (a - conj b) times the conjugate root. */
-        point odd =
-            times_scalar((point){a.im + b.im, a.re - b.re}, (const bfft_real *)roots + 2 * k);
-        put(to, k, (point){even.re - odd.re, even.im + odd.im});
-        put(to, half - k, (point){even.re + odd.re, odd.im - even.im});
+        tangle_pair(&a, &b, broadcast((const bfft_real *)roots + 2 * k));
+        put(to, k, a);
+        put(to, half - k, b);
     }
 }
 

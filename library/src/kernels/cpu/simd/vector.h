@@ -24,6 +24,7 @@ typedef int32_t lane_index;
 #endif
 
 #define VECTOR_BYTES ((int64_t)BFFT_VECTOR_BYTES)
+#define POINT_BYTES (2 * VECTOR_BYTES)
 #define REAL_BYTES ((int64_t)BFFT_REAL_BYTES)
 #define LANES (BFFT_VECTOR_BYTES / BFFT_REAL_BYTES)
 #define CHUNKS (BFFT_VECTOR_BYTES / 16)
@@ -151,6 +152,35 @@ BFFT_INLINE void transpose_chunks(bfft_lane *v)
     }
 }
 
+#define EVEN_CHUNKS(l) (CHUNK_START(l) + (l))
+#define ODD_CHUNKS(l) (EVEN_CHUNKS(l) + CHUNK_LANES)
+
+/* Lane l of all the vectors goes to to[l] + offset. */
+BFFT_INLINE void store_transposed(char *const *to, int64_t offset, bfft_lane *v)
+{
+    UNROLLED
+    for (ptrdiff_t c = 0; c < CHUNKS; c++)
+        transpose_chunks(v + c * CHUNK_LANES);
+    UNROLLED
+    for (int k = 0; k < CHUNK_LANES; k++) {
+#if CHUNKS == 4
+        /* Four stores for a vector would cost more than two shuffles. */
+        bfft_lane a = v[k], b = v[k + CHUNK_LANES], c = v[k + 2 * CHUNK_LANES],
+                  d = v[k + 3 * CHUNK_LANES];
+        bfft_lane even_ab = SHUFFLE(a, b, EVEN_CHUNKS), even_cd = SHUFFLE(c, d, EVEN_CHUNKS);
+        bfft_lane odd_ab = SHUFFLE(a, b, ODD_CHUNKS), odd_cd = SHUFFLE(c, d, ODD_CHUNKS);
+        store_vector(to[k] + offset, SHUFFLE(even_ab, even_cd, EVEN_CHUNKS));
+        store_vector(to[k + CHUNK_LANES] + offset, SHUFFLE(odd_ab, odd_cd, EVEN_CHUNKS));
+        store_vector(to[k + 2 * CHUNK_LANES] + offset, SHUFFLE(even_ab, even_cd, ODD_CHUNKS));
+        store_vector(to[k + 3 * CHUNK_LANES] + offset, SHUFFLE(odd_ab, odd_cd, ODD_CHUNKS));
+#else
+        UNROLLED
+        for (int64_t c = 0; c < CHUNKS; c++)
+            store_chunks(to + k, CHUNK_LANES, offset + 16 * c, v[k + c * CHUNK_LANES]);
+#endif
+    }
+}
+
 BFFT_INLINE point load_point(const char *from)
 {
     return (point){load_vector(from), load_vector(from + VECTOR_BYTES)};
@@ -176,6 +206,12 @@ BFFT_INLINE point interleave(point value)
 BFFT_INLINE point times(point a, point b)
 {
     return (point){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+BFFT_INLINE point broadcast(const bfft_real *pair)
+{
+    const bfft_lane zero = {0};
+    return (point){pair[0] - zero, pair[1] - zero};
 }
 
 BFFT_INLINE point times_scalar(point a, const bfft_real *b)

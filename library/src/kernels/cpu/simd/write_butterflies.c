@@ -1,8 +1,14 @@
-/* A program that the build runs. It writes the butterflies, and lists of their radices. */
+/* A program that the build runs. It writes the butterflies, and lists of their radices.
+ *
+ * It moves each load down to its first use and each store up to its value. Compilers cannot, as
+ * the accesses might overlap, and they would spill twice as many registers. */
 #include "kernels/butterfly.h"
 #include "kernels/pass.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define MAX_SMALL_RADIX 16
 
@@ -14,11 +20,60 @@ static bool has_butterfly(int radix)
     return true;
 }
 
+/* Value v is the variables r<v> and i<v>, and the inputs are the first values. */
+static long value_named_at(const char *at)
+{
+    bool named = at[0] == ' ' || at[0] == '-';
+    named = named && (at[1] == 'r' || at[1] == 'i') && isdigit((unsigned char)at[2]);
+    return named ? strtol(at + 2, NULL, 10) : -1;
+}
+
+static void write_statement(bfft_text *text, const char *line, int radix, const long *outputs,
+                            bool *loaded)
+{
+    const char *end = strchr(line, '\n');
+    long completed = -1;
+    for (const char *at = line; at < end; at++) {
+        long v = value_named_at(at);
+        if (v >= 0 && v < radix && !loaded[v]) {
+            bfft_text_add(text, "    LOAD_LEG(%ld);\n", v);
+            loaded[v] = true;
+        }
+        if (v >= 0 && at[1] == 'i' && strncmp(at + 2 + strspn(at + 2, "0123456789"), " =", 2) == 0)
+            completed = v;
+    }
+    bfft_text_add(text, "%.*s\n", (int)(end - line), line);
+    for (int k = 0; k < radix; k++)
+        if (outputs[k] == completed)
+            bfft_text_add(text, "    STORE_LEG(%d, %ld);\n", k, completed);
+}
+
+static void write_butterfly(bfft_text *text, int radix)
+{
+    bfft_text plain = {0};
+    long outputs[BFFT_MAX_RADIX] = {0};
+    bool loaded[BFFT_MAX_RADIX] = {0};
+    bfft_butterfly_write(&plain, radix);
+    text->failed |= plain.failed;
+    const char *stores = plain.failed ? NULL : strstr(plain.data, "    re[");
+    int count = 0;
+    for (const char *at = stores; at; at = strstr(at + 1, "    re["))
+        outputs[count++] = value_named_at(strchr(at, '=') + 1);
+    text->failed |= count != radix;
+
+    bfft_text_add(text, "BUTTERFLY(bfft_dft%d)\n{\n", radix);
+    for (const char *line = plain.data; stores && line < stores; line = strchr(line, '\n') + 1)
+        if (line[0] == ' ' && line[strcspn(line, "[\n")] != '[')
+            write_statement(text, line, radix, outputs, loaded);
+    bfft_text_add(text, "}\n\n");
+    bfft_text_free(&plain);
+}
+
 static void write_radices(bfft_text *text, const char *list, int first, int last)
 {
     for (int radix = first; radix <= last; radix++)
         if (has_butterfly(radix))
-            bfft_butterfly_write(text, radix);
+            write_butterfly(text, radix);
     bfft_text_add(text, "#define %s(f)", list);
     for (int radix = first; radix <= last; radix++)
         if (has_butterfly(radix))

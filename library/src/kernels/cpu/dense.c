@@ -1,0 +1,122 @@
+#include "kernels/cpu/dense.h"
+
+#include "base/arithmetic.h"
+#include "base/status.h"
+
+#include <string.h>
+
+static int64_t folded_length(const bfft_cpu_kernels *kernels, int64_t length)
+{
+    if (!bfft_length_is_rough(length))
+        return length;
+    return bfft_cpu_fft_fast_length(2 * length - 1, kernels);
+}
+
+bool bfft_cpu_dense_line_fits(const bfft_cpu_kernels *kernels, const bfft_line *description)
+{
+    int64_t length = folded_length(kernels, bfft_cpu_complex_length(description));
+    return bfft_cpu_fold_radix(kernels, length) != 0;
+}
+
+static bfft_status prepare_bluestein(bfft_cpu_dense_line *line, const bfft_cpu_context *context,
+                                     double scale)
+{
+    int64_t n = line->length, padded = line->fold.length;
+    int64_t room = bfft_round_up(n, line->kernels->lanes);
+    BFFT_TRY(bfft_cpu_make_chirp(&line->chirp, context, n, room, 1));
+    BFFT_TRY(bfft_cpu_make_chirp(&line->scaled_chirp, context, n, room, scale));
+    BFFT_TRY(bfft_cpu_new_table(&line->chirp_spectrum, context, padded));
+    BFFT_TRY(bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision, n, padded));
+    line->kernels->dense.split_table(line->chirp, room);
+    line->kernels->dense.split_table(line->scaled_chirp, room);
+    line->kernels->dense.split_table(line->chirp_spectrum, padded);
+    return BFFT_OK;
+}
+
+bfft_status bfft_cpu_dense_line_init(bfft_cpu_dense_line *line, const bfft_cpu_context *context,
+                                     const bfft_line *description, double scale)
+{
+    const bfft_cpu_kernels *kernels = context->kernels;
+    *line = (bfft_cpu_dense_line){.kernels = kernels,
+                                  .kind = description->kind,
+                                  .length = bfft_cpu_complex_length(description),
+                                  .complex_bytes = bfft_element_bytes(context->precision, false)};
+    line->paired = line->length != description->length;
+    int64_t padded = folded_length(kernels, line->length);
+    bool rough = padded != line->length;
+    BFFT_TRY(bfft_cpu_fold_init(&line->fold, context, padded,
+                                !rough && bfft_line_is_backward(description), rough ? 1 : scale));
+    if (rough)
+        BFFT_TRY(prepare_bluestein(line, context, scale));
+    if (line->paired) {
+        int64_t count = bfft_round_up(line->length / 2, kernels->lanes);
+        BFFT_TRY(bfft_cpu_make_pair_roots(&line->roots, context, description, 1, count));
+        kernels->dense.split_table(line->roots, count);
+    }
+    bool plain = !rough && (line->kind == BFFT_LINE_FORWARD || line->kind == BFFT_LINE_BACKWARD);
+    line->pitch = plain ? 0 : bfft_round_up(padded * line->complex_bytes, BFFT_CACHE_LINE);
+    line->scratch_bytes = line->fold.bytes + line->pitch;
+    line->stage_points =
+        padded / kernels->lanes * (line->fold.rest.stage_count + 1) * (rough ? 2 : 1);
+    return BFFT_OK;
+}
+
+/* In place. Swapping the parts of inputs and results turns a forward transform backward. */
+static void run_bluestein(const bfft_cpu_dense_line *line, char *values, char *work,
+                          bfft_cpu_prefetch *prefetch)
+{
+    const bfft_cpu_dense_kernels *dense = &line->kernels->dense;
+    bool backward = line->kind == BFFT_LINE_BACKWARD || line->kind == BFFT_LINE_C2R;
+    int64_t n = line->length, padded = line->fold.length;
+    bfft_cpu_lines lines = {values, 0};
+    memset(values + n * line->complex_bytes, 0, (size_t)((padded - n) * line->complex_bytes));
+    dense->multiply(values, values, n, line->chirp, backward, false);
+    bfft_cpu_fold_run(&line->fold, lines, lines, 1, false, work, prefetch);
+    dense->multiply(values, values, padded, line->chirp_spectrum, false, true);
+    bfft_cpu_fold_run(&line->fold, lines, lines, 1, false, work, prefetch);
+    dense->multiply(values, values, n, line->scaled_chirp, true, backward);
+}
+
+static void make_complex_input(const bfft_cpu_dense_line *line, char *to, const char *from)
+{
+    const bfft_cpu_dense_kernels *dense = &line->kernels->dense;
+    if (line->kind == BFFT_LINE_C2R && line->paired)
+        dense->tangle(to, from, line->length, line->roots);
+    else if (line->kind == BFFT_LINE_C2R)
+        dense->mirror(to, from, line->length);
+    else if (line->kind == BFFT_LINE_R2C && !line->paired)
+        dense->widen(to, from, line->length);
+    else
+        memcpy(to, from, (size_t)(line->length * line->complex_bytes));
+}
+
+static void make_output(const bfft_cpu_dense_line *line, char *to, const char *from)
+{
+    const bfft_cpu_dense_kernels *dense = &line->kernels->dense;
+    int64_t count = line->kind == BFFT_LINE_R2C ? line->length / 2 + 1 : line->length;
+    if (line->kind == BFFT_LINE_R2C && line->paired)
+        dense->untangle(to, from, line->length, line->roots);
+    else if (line->kind == BFFT_LINE_C2R && !line->paired)
+        dense->narrow(to, from, line->length);
+    else
+        memcpy(to, from, (size_t)(count * line->complex_bytes));
+}
+
+void bfft_cpu_dense_line_run(const bfft_cpu_dense_line *line, bfft_cpu_lines to,
+                             bfft_cpu_lines from, int64_t count, bool streamed, char *scratch,
+                             bfft_cpu_prefetch *prefetch)
+{
+    bfft_cpu_lines between = {scratch + count * line->fold.bytes, line->pitch};
+    /* A length that folds is even, so a real line that is not paired has a chirp. */
+    bool before = line->chirp || line->kind == BFFT_LINE_C2R;
+    bool after = line->chirp || line->kind == BFFT_LINE_R2C;
+    for (int64_t k = 0; k < count && before; k++)
+        make_complex_input(line, between.first + k * between.pitch, from.first + k * from.pitch);
+    for (int64_t k = 0; k < count && line->chirp; k++)
+        run_bluestein(line, between.first + k * between.pitch, scratch, prefetch);
+    if (!line->chirp)
+        bfft_cpu_fold_run(&line->fold, after ? between : to, before ? between : from, count,
+                          streamed, scratch, prefetch);
+    for (int64_t k = 0; k < count && after; k++)
+        make_output(line, to.first + k * to.pitch, between.first + k * between.pitch);
+}

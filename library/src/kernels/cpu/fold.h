@@ -1,0 +1,40 @@
+/* A complex transform of lines that are contiguous in memory, with the lanes along each line.
+ *
+ * One stage of decimation in frequency "folds" a line into `radix` shorter ones, and turns them so
+ * that they form blocks. The results of those are rows, which lie in natural order. */
+#ifndef BFFT_KERNELS_CPU_FOLD_H
+#define BFFT_KERNELS_CPU_FOLD_H
+
+#include "kernels/cpu/fft.h"
+
+typedef struct bfft_cpu_fold {
+    int64_t length;
+    int64_t bytes; /* of work memory for a line */
+    int64_t blocks;
+    bfft_cpu_stage stage;
+    bfft_cpu_fft rest;
+    ptrdiff_t input_offsets[BFFT_CPU_MAX_LANES];
+    ptrdiff_t *output_offsets;
+} bfft_cpu_fold;
+
+/* Lines that are `pitch` bytes apart. */
+typedef struct bfft_cpu_lines {
+    char *first;
+    int64_t pitch;
+} bfft_cpu_lines;
+
+/* The best radix of the first stage; 0 if the length cannot be folded. */
+int bfft_cpu_fold_radix(const bfft_cpu_kernels *kernels, int64_t length);
+bfft_status bfft_cpu_fold_init(bfft_cpu_fold *fold, const bfft_cpu_context *context, int64_t length,
+                               bool backward, double scale);
+
+static inline bool bfft_cpu_fold_can_stream(const bfft_cpu_fold *fold)
+{
+    return bfft_cpu_fft_radix(&fold->rest, fold->rest.stage_count - 1)->last_streamed != NULL;
+}
+
+/* `to` may be `from`. Streamed lines start on cache lines. */
+void bfft_cpu_fold_run(const bfft_cpu_fold *fold, bfft_cpu_lines to, bfft_cpu_lines from,
+                       int64_t count, bool streamed, char *work, bfft_cpu_prefetch *prefetch);
+
+#endif

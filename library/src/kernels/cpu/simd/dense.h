@@ -1,0 +1,98 @@
+/* Arithmetic along one line of interleaved complex numbers. Tables have been through split_table.
+ */
+#ifndef BFFT_KERNELS_CPU_SIMD_DENSE_H
+#define BFFT_KERNELS_CPU_SIMD_DENSE_H
+
+#include "kernels/cpu/simd/pointwise.h"
+
+#define COMPLEX_BYTES (2 * REAL_BYTES)
+#define REVERSED(l) (LANES - 1 - (l))
+
+BFFT_INLINE point swapped_if(bool swap, point value)
+{
+    return swap ? (point){value.im, value.re} : value;
+}
+
+BFFT_INLINE point reversed(point value)
+{
+    return (point){SHUFFLE(value.re, value.re, REVERSED), SHUFFLE(value.im, value.im, REVERSED)};
+}
+
+static void split_table(void *table, int64_t count)
+{
+    for (char *at = table; count > 0; count -= LANES, at += POINT_BYTES)
+        store_point(at, split(load_point(at)));
+}
+
+static void multiply_dense(char *to, const char *from, int64_t count, const void *table,
+                           bool swap_input, bool swap_result)
+{
+    for (int64_t k = 0; k < count * COMPLEX_BYTES; k += POINT_BYTES) {
+        point value = swapped_if(swap_input, split(load_point(from + k)));
+        value = times(value, load_point((const char *)table + k));
+        store_point(to + k, interleave(swapped_if(swap_result, value)));
+    }
+}
+
+/* The last vectors may pass the middle, where both sides give the same values. */
+BFFT_INLINE void pair_up(char *to, const char *from, int64_t half, const char *roots, bool forward)
+{
+    for (int64_t k = 1; 2 * k <= half; k += LANES, roots += POINT_BYTES) {
+        int64_t low = k * COMPLEX_BYTES, high = (half - k - (LANES - 1)) * COMPLEX_BYTES;
+        point a = split(load_point(from + low)), b = reversed(split(load_point(from + high)));
+        if (forward)
+            untangle_pair(&a, &b, load_point(roots));
+        else
+            tangle_pair(&a, &b, load_point(roots));
+        store_point(to + low, interleave(a));
+        store_point(to + high, interleave(reversed(b)));
+    }
+}
+
+static void untangle_dense(char *to, const char *from, int64_t half, const void *roots)
+{
+    const bfft_real *pair = (const bfft_real *)from;
+    bfft_real *spectrum = (bfft_real *)to;
+    spectrum[0] = pair[0] + pair[1];
+    spectrum[2 * half] = pair[0] - pair[1];
+    spectrum[1] = spectrum[2 * half + 1] = 0;
+    pair_up(to, from, half, roots, true);
+}
+
+static void tangle_dense(char *to, const char *from, int64_t half, const void *roots)
+{
+    const bfft_real *spectrum = (const bfft_real *)from;
+    bfft_real *pair = (bfft_real *)to;
+    pair[0] = spectrum[0] + spectrum[2 * half];
+    pair[1] = spectrum[0] - spectrum[2 * half];
+    pair_up(to, from, half, roots, false);
+}
+
+static void widen_dense(char *to, const char *from, int64_t length)
+{
+    for (int64_t k = 0; k < length; k++) {
+        ((bfft_real *)to)[2 * k] = ((const bfft_real *)from)[k];
+        ((bfft_real *)to)[2 * k + 1] = 0;
+    }
+}
+
+static void narrow_dense(char *to, const char *from, int64_t length)
+{
+    for (int64_t k = 0; k < length; k++)
+        ((bfft_real *)to)[k] = ((const bfft_real *)from)[2 * k];
+}
+
+static void mirror_dense(char *to, const char *from, int64_t length)
+{
+    const bfft_real *half = (const bfft_real *)from;
+    bfft_real *whole = (bfft_real *)to;
+    whole[0] = half[0];
+    whole[1] = 0;
+    for (int64_t k = 1; 2 * k < length; k++) {
+        whole[2 * k] = whole[2 * (length - k)] = half[2 * k];
+        whole[2 * k + 1] = half[2 * k + 1];
+        whole[2 * (length - k) + 1] = -half[2 * k + 1];
+    }
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* Tables of roots of unity. */
+#ifndef BFFT_KERNELS_CPU_TABLES_H
+#define BFFT_KERNELS_CPU_TABLES_H
+
+#include "base/pool.h"
+#include "kernels/cpu/machine.h"
+#include "kernels/roots.h"
+
+/* What every part of a prepared pass is made with. */
+typedef struct bfft_cpu_context {
+    bfft_isa isa;
+    const struct bfft_cpu_kernels *kernels;
+    bfft_precision precision;
+    bfft_cpu_caches caches;
+    bfft_pool *pool;
+} bfft_cpu_context;
+
+/* Any power of one root, from two tables of about the square root of its order. A product is far
+ * quicker than a sine, and exact enough to be rounded once. */
+typedef struct bfft_cpu_exact_roots {
+    int shift;
+    bfft_root *coarse, *fine;
+} bfft_cpu_exact_roots;
+
+bfft_status bfft_cpu_exact_roots_init(bfft_cpu_exact_roots *roots, bfft_pool *pool, int64_t period,
+                                      bool backward);
+
+/* 0 <= power < period. */
+static inline bfft_root bfft_cpu_exact_root(const bfft_cpu_exact_roots *roots, int64_t power)
+{
+    return bfft_root_multiply(roots->coarse[power >> roots->shift],
+                              roots->fine[power & ((INT64_C(1) << roots->shift) - 1)]);
+}
+
+typedef struct bfft_cpu_complex {
+    double re, im;
+} bfft_cpu_complex;
+
+/* The same in double precision, for use while a pass runs. */
+typedef struct bfft_cpu_twiddles {
+    int64_t period;
+    int shift;
+    bfft_cpu_complex *coarse;
+    bfft_cpu_complex *fine; /* less 1, so that a product is about as exact as one entry */
+} bfft_cpu_twiddles;
+
+bfft_status bfft_cpu_twiddles_init(bfft_cpu_twiddles *twiddles, bfft_pool *pool, int64_t period,
+                                   bool backward);
+
+static inline bfft_cpu_complex bfft_cpu_twiddle(const bfft_cpu_twiddles *twiddles, int64_t power)
+{
+    if ((uint64_t)power >= (uint64_t)twiddles->period)
+        power = (power % twiddles->period + twiddles->period) % twiddles->period;
+    bfft_cpu_complex a = twiddles->coarse[power >> twiddles->shift];
+    bfft_cpu_complex b = twiddles->fine[power & ((INT64_C(1) << twiddles->shift) - 1)];
+    return (bfft_cpu_complex){a.re + (a.re * b.re - a.im * b.im),
+                              a.im + (a.re * b.im + a.im * b.re)};
+}
+
+/* The rest make interleaved complex numbers in the context's precision, starting on a cache line.
+ */
+bfft_status bfft_cpu_new_table(void **table, const bfft_cpu_context *context, int64_t count);
+/* Bluestein's chirp for length n, scaled, and then zeros up to `count`. */
+bfft_status bfft_cpu_make_chirp(void **table, const bfft_cpu_context *context, int64_t n,
+                                int64_t count, double scale);
+/* exp(-2 pi i k / length) from k = first on, for an even real line; halved for R2C. */
+bfft_status bfft_cpu_make_pair_roots(void **table, const bfft_cpu_context *context,
+                                     const bfft_line *line, int64_t first, int64_t count);
+
+/* An even real line is "paired": its reals are taken two at a time as complex numbers. */
+static inline int64_t bfft_cpu_complex_length(const bfft_line *line)
+{
+    bool real = line->kind == BFFT_LINE_R2C || line->kind == BFFT_LINE_C2R;
+    return real && line->length % 2 == 0 ? line->length / 2 : line->length;
+}
+
+#endif
