@@ -35,6 +35,11 @@ function(bfft_add_test_sources target)
   set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O0)
 endfunction()
 
+function(bfft_discover_tests target)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    PROPERTIES LABELS cpu TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
 add_subdirectory(harness)
 
 add_library(conformance_tests OBJECT)
@@ -50,13 +55,9 @@ target_compile_definitions(brickfft-test PRIVATE BFFT_EXPECTED_VERSION="${PROJEC
 bfft_add_test_sources(brickfft-test
   local/arguments_test.cpp local/every_length_test.cpp local/harness_test.cpp
   local/options_test.cpp local/threads_test.cpp local/usage_test.cpp)
-gtest_discover_tests(brickfft-test DISCOVERY_MODE PRE_TEST
-  PROPERTIES LABELS cpu TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
+bfft_discover_tests(brickfft-test)
 
-file(GLOB api_sources "${PROJECT_SOURCE_DIR}/library/src/api/*.c")
-if(NOT api_sources)
-  set_target_properties(brickfft-test PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
+add_subdirectory(internal)
 
 if(TARGET brickfft_mpi)
   add_subdirectory(mpi)

@@ -39,7 +39,7 @@ unsigned char *map_between_guard_pages(size_t bytes)
 {
     void *mapping =
         mmap(nullptr, bytes + 2 * page_bytes(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
+    if (mapping == MAP_FAILED)
         throw std::bad_alloc();
     unsigned char *memory = static_cast<unsigned char *>(mapping) + page_bytes();
     if (mprotect(memory, bytes, PROT_READ | PROT_WRITE) != 0)

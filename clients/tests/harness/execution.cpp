@@ -41,20 +41,6 @@ int64_t place_of(const Element &element, Callbacks mode, int64_t brick_reach)
     return mode == Callbacks::mirrored ? brick_reach - 1 - element.offset : element.offset;
 }
 
-void write_real(unsigned char *memory, int64_t at, bfft_precision precision, double value)
-{
-    if (precision == BFFT_F64)
-        reinterpret_cast<double *>(memory)[at] = value;
-    else
-        reinterpret_cast<float *>(memory)[at] = static_cast<float>(value);
-}
-
-double read_real(const unsigned char *memory, int64_t at, bfft_precision precision)
-{
-    return precision == BFFT_F64 ? reinterpret_cast<const double *>(memory)[at]
-                                 : reinterpret_cast<const float *>(memory)[at];
-}
-
 [[noreturn]] void report_element(int64_t position, const Shape &field, Exact got, Exact expected)
 {
     Shape index(field.size());
@@ -249,9 +235,7 @@ double Execution::compare(Slot &slot, const Reference &reference) const
         return 0;
     const Shape field = problem_.extents(BFFT_OUTPUT);
     const int reals = problem_.is_real(BFFT_OUTPUT) ? 1 : 2;
-    long double scale = static_cast<long double>(factor_) * problem_.scale;
-    if ((problem_.flags & BFFT_NORMALIZE) != 0)
-        scale /= problem_.logical_size();
+    const long double scale = factor_ * problem_.total_scale();
     const long double energy = reference.energy * scale * scale;
     const long double limit =
         std::pow(outlier_factor * problem_.tolerance(), 2) * energy / product(field);

@@ -163,6 +163,11 @@ int64_t Problem::logical_size() const
     return size;
 }
 
+long double Problem::total_scale() const
+{
+    return static_cast<long double>(scale) / ((flags & BFFT_NORMALIZE) != 0 ? logical_size() : 1);
+}
+
 unsigned Problem::all_flags() const
 {
     return flags | (sides[BFFT_INPUT].callbacks != Callbacks::none ? BFFT_LOAD_CALLBACKS : 0) |

@@ -56,6 +56,7 @@ struct Problem {
     int64_t real_bytes() const;
     int64_t element_bytes(bfft_side side) const;
     int64_t logical_size() const;
+    long double total_scale() const;
     // With those that the callbacks need.
     unsigned all_flags() const;
     // The promised bound on the relative L2 error.

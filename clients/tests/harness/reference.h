@@ -25,6 +25,20 @@ inline double input_value(int64_t position, int part)
     return static_cast<double>(static_cast<int64_t>(bits)) * 0x1p-63;
 }
 
+inline void write_real(void *memory, int64_t at, bfft_precision precision, double value)
+{
+    if (precision == BFFT_F64)
+        static_cast<double *>(memory)[at] = value;
+    else
+        static_cast<float *>(memory)[at] = static_cast<float>(value);
+}
+
+inline double read_real(const void *memory, int64_t at, bfft_precision precision)
+{
+    return precision == BFFT_F64 ? static_cast<const double *>(memory)[at]
+                                 : static_cast<const float *>(memory)[at];
+}
+
 struct Reference {
     std::vector<Exact> output; // unscaled, in C order
     // The squared norm that errors are measured against: the output's. Only where C2R drops

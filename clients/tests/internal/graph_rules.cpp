@@ -1,0 +1,142 @@
+// What the design says of every graph, checked without data, and so at any size.
+#include "internal/job.h"
+
+#include <stdexcept>
+
+namespace
+{
+
+void demand(bool holds, const char *rule)
+{
+    if (!holds)
+        throw std::runtime_error(std::string("broken rule: ") + rule);
+}
+
+// The extents of what one segment of a view covers.
+Shape segment_extents(const bfft_pass &pass, bfft_side side, const bfft_segment &segment)
+{
+    Shape extents(pass.extent, pass.extent + pass.ndim);
+    for (const bfft_line *line = pass.lines; line < pass.lines + pass.line_count; line++)
+        extents[line->dim] =
+            side == BFFT_INPUT ? bfft_line_input_count(line) : bfft_line_output_count(line);
+    extents[pass.lines[side == BFFT_INPUT ? 0 : pass.line_count - 1].dim] =
+        segment.end - segment.begin;
+    return extents;
+}
+
+class RankRules
+{
+public:
+    RankRules(const Job &job, int rank)
+        : job_(job), graph_(job.graphs[rank]), rank_(rank),
+          reached_(graph_.brick_count[0] + graph_.brick_count[1])
+    {
+    }
+
+    void verify()
+    {
+        demand(graph_.decision_hash == job_.graphs[0].decision_hash, "ranks decide alike");
+        for (int index = 0; index < graph_.node_count; index++) {
+            const bfft_tree_node &node = graph_.nodes[index];
+            for (int i = 0; i < node.wait_count; i++)
+                demand(node.waits[i] < index, "a node waits only for earlier ones");
+            if (node.kind == BFFT_NODE_EXCHANGE)
+                verify_exchange(node);
+            else
+                for (const bfft_side side : both_sides)
+                    verify_view(node, side);
+        }
+        for (size_t buffer = 0; buffer < reached_.size(); buffer++)
+            demand(reached_[buffer] == element_count(job_.brick_of(rank_, static_cast<int>(buffer)),
+                                                     job_.problem.ndim()),
+                   "the ops of a brick cover as many elements as it has");
+    }
+
+private:
+    void verify_exchange(const bfft_tree_node &node) const
+    {
+        demand(!node.ops[0].present && !node.ops[1].present, "an exchange has no op");
+        for (const bfft_transfer *t = node.transfers; t < node.transfers + node.transfer_count; t++)
+            for (const auto &[buffer, offset] : {std::pair(t->from_buffer, t->from_offset),
+                                                 std::pair(t->to_buffer, t->to_offset)}) {
+                if (buffer < 0)
+                    continue;
+                demand(graph_.buffers[buffer].kind < BFFT_ARENA_COUNT,
+                       "an exchange never reaches user memory");
+                demand(offset >= 0 && offset + t->bytes <= graph_.buffers[buffer].bytes,
+                       "a transfer stays inside its region");
+            }
+    }
+
+    void verify_view(const bfft_tree_node &node, bfft_side side)
+    {
+        const bfft_view &view = side == BFFT_INPUT ? node.pass.load : node.pass.store;
+        const bfft_node_op op = node.ops[side];
+        const int op_buffer = op.present ? bfft_graph_brick_buffer(&graph_, side, op.brick) : -1;
+        demand(view.callbacks == (op.present && has_callbacks(side)), "only ops call back");
+        demand(!op.present || (!node.setup && graph_.buffers[op_buffer].place == node.place),
+               "an op runs on its brick's device");
+        demand(!(op.present && side == BFFT_INPUT && is_in_place() &&
+                 (has_callbacks(BFFT_INPUT) || has_callbacks(BFFT_OUTPUT)) &&
+                 reached_[bfft_graph_brick_buffer(&graph_, BFFT_OUTPUT, op.brick)] > 0),
+               "in place, all loads from a brick precede its stores");
+        for (const bfft_segment *s = view.segments; s < view.segments + view.segment_count; s++) {
+            const Shape extents = segment_extents(node.pass, side, *s);
+            verify_bounds(*s, extents, bfft_element_bytes(node.pass.precision, view.real));
+            if (s->buffer == op_buffer)
+                reached_[op_buffer] += product(extents);
+            else
+                demand(!view.callbacks && may_be_scratch(graph_.buffers[s->buffer].kind),
+                       "user memory is reached only through ops, unless it may be scratch");
+        }
+    }
+
+    void verify_bounds(const bfft_segment &segment, const Shape &extents, int64_t unit) const
+    {
+        int64_t lowest = segment.offset;
+        int64_t highest = segment.offset;
+        for (size_t d = 0; d < extents.size(); d++)
+            (segment.stride[d] < 0 ? lowest : highest) += segment.stride[d] * (extents[d] - 1);
+        const bfft_buffer &buffer = graph_.buffers[segment.buffer];
+        const bool user = buffer.kind >= BFFT_ARENA_COUNT;
+        const int64_t bytes =
+            user ? reach(job_.brick_of(rank_, segment.buffer), job_.problem.ndim()) * unit
+                 : buffer.bytes;
+        demand(lowest >= 0 && (highest + 1) * unit <= bytes, "a segment stays inside its buffer");
+    }
+
+    bool is_in_place() const
+    {
+        return (job_.problem.flags & BFFT_IN_PLACE) != 0;
+    }
+
+    bool has_callbacks(bfft_side side) const
+    {
+        return job_.problem.sides[side].callbacks != Callbacks::none;
+    }
+
+    bool may_be_scratch(bfft_buffer_kind kind) const
+    {
+        if (kind == BFFT_BUFFER_INPUT)
+            return !has_callbacks(BFFT_INPUT) &&
+                   (job_.problem.flags & (BFFT_IN_PLACE | BFFT_DESTROY_INPUT)) != 0;
+        return kind != BFFT_BUFFER_OUTPUT || !has_callbacks(BFFT_OUTPUT);
+    }
+
+    const Job &job_;
+    const bfft_graph &graph_;
+    int rank_;
+    Shape reached_; // through ops, by brick buffer
+};
+
+} // namespace
+
+void verify_structure(const Job &job)
+{
+    for (size_t rank = 0; rank < job.graphs.size(); rank++)
+        RankRules(job, static_cast<int>(rank)).verify();
+    for (const bool setup : {true, false})
+        job.walk(
+            setup, [](int /*rank*/, const bfft_tree_node & /*node*/) {},
+            [](const bfft_transfer & /*sent*/, const bfft_transfer & /*got*/) {});
+}

@@ -1,0 +1,161 @@
+// Runs all ranks' graphs in host memory, so that values can be checked for more ranks, and for
+// other devices' limits, than the machine has.
+#include "harness/handles.h"
+#include "harness/reference.h"
+#include "internal/job.h"
+
+extern "C" {
+#include "kernels/cpu/cpu.h"
+}
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+#include <stdexcept>
+
+namespace
+{
+
+struct alignas(BFFT_REGION_ALIGNMENT) Block {
+    unsigned char bytes[BFFT_REGION_ALIGNMENT];
+};
+
+class Interpreter
+{
+public:
+    explicit Interpreter(const Job &job) : job_(job), problem_(job.problem)
+    {
+        for (size_t rank = 0; rank < job.graphs.size(); rank++)
+            allocate(static_cast<int>(rank));
+    }
+
+    // Returns the relative L2 error.
+    long double run()
+    {
+        for_each_value(BFFT_INPUT, [&](void *buffer, int64_t at, int64_t position, int part) {
+            write_real(buffer, at, problem_.precision, input_value(position, part));
+        });
+        for (const bool setup : {true, false})
+            job_.walk(
+                setup, [&](int rank, const bfft_tree_node &node) { run_pass(rank, node.pass); },
+                [&](const bfft_transfer &sent, const bfft_transfer &got) { move(sent, got); });
+
+        const std::shared_ptr<const Reference> reference = reference_for(problem_);
+        const long double scale = problem_.total_scale();
+        long double total = 0;
+        for_each_value(BFFT_OUTPUT, [&](void *buffer, int64_t at, int64_t position, int part) {
+            const Exact expected = reference->output[position];
+            const long double error = read_real(buffer, at, problem_.precision) / scale -
+                                      (part == 0 ? expected.real() : expected.imag());
+            total += error * error;
+        });
+        return std::sqrt(total / reference->energy);
+    }
+
+private:
+    // All its bits are set, which is NaN.
+    unsigned char *new_memory(int64_t bytes)
+    {
+        std::vector<Block> &blocks = memory_.emplace_back(bytes / sizeof(Block) + 1);
+        std::memset(blocks.data(), 0xff, blocks.size() * sizeof(Block));
+        return reinterpret_cast<unsigned char *>(blocks.data());
+    }
+
+    void allocate(int rank)
+    {
+        const bfft_graph &graph = job_.graphs[rank];
+        std::vector<unsigned char *> arenas;
+        for (int place = 0; place < graph.place_count; place++)
+            for (const int64_t bytes : graph.arenas[place].bytes)
+                arenas.push_back(new_memory(bytes));
+        std::vector<void *> &pointers = pointers_.emplace_back();
+        const auto brick_bytes = [&](int buffer) {
+            return reach(job_.brick_of(rank, buffer), problem_.ndim()) * 2 * problem_.real_bytes();
+        };
+        const bool in_place = (problem_.flags & BFFT_IN_PLACE) != 0;
+        const int inputs = graph.brick_count[BFFT_INPUT];
+        for (int i = 0; i < graph.buffer_count; i++) {
+            const bfft_buffer &buffer = graph.buffers[i];
+            if (buffer.kind < BFFT_ARENA_COUNT)
+                pointers.push_back(
+                    arenas[(buffer.place - graph.first_place) * BFFT_ARENA_COUNT + buffer.kind] +
+                    buffer.offset);
+            else if (!in_place)
+                pointers.push_back(new_memory(brick_bytes(i)));
+            else
+                pointers.push_back(
+                    i < inputs ? new_memory(std::max(brick_bytes(i), brick_bytes(i + inputs)))
+                               : pointers[i - inputs]);
+        }
+        for (int i = 0; i < graph.fill_count; i++)
+            fill_chirp(graph.fills[i], pointers[graph.fills[i].buffer]);
+    }
+
+    void fill_chirp(const bfft_chirp_fill &fill, void *table) const
+    {
+        const Shape extents(fill.extent, fill.extent + fill.ndim);
+        for (int64_t i = 0; i < product(extents); i++) {
+            int64_t x = fill.origin;
+            for (int64_t d = fill.ndim - 1, rest = i; d >= 0; rest /= extents[d--])
+                x += fill.weight[d] * (rest % extents[d]);
+            const long double angle = std::acos(-1.0L) * (x * x % (2 * fill.length)) / fill.length;
+            const Exact value = std::polar(1.0L, fill.conjugate ? angle : -angle);
+            write_real(table, 2 * i, problem_.precision, static_cast<double>(value.real()));
+            write_real(table, 2 * i + 1, problem_.precision, static_cast<double>(value.imag()));
+        }
+    }
+
+    template <class Visit> void for_each_value(bfft_side side, const Visit &visit) const
+    {
+        const int reals = problem_.is_real(side) ? 1 : 2;
+        for (int rank = 0; rank < static_cast<int>(job_.graphs.size()); rank++)
+            for (int i = 0; i < job_.graphs[rank].brick_count[side]; i++) {
+                const int buffer = bfft_graph_brick_buffer(&job_.graphs[rank], side, i);
+                for_each_element(job_.brick_of(rank, buffer), problem_.extents(side),
+                                 [&](const Element &element) {
+                                     for (int part = 0; part < reals; part++)
+                                         visit(pointers_[rank][buffer],
+                                               element.offset * reals + part, element.position,
+                                               part);
+                                 });
+            }
+    }
+
+    void run_pass(int rank, const bfft_pass &pass)
+    {
+        bfft_cpu_pass *prepared = nullptr;
+        require(bfft_cpu_pass_create(&prepared, &pass, bfft_cpu_best_isa(), 1), "cpu_pass_create");
+        scratch_.resize(bfft_cpu_pass_scratch_bytes(prepared) / sizeof(Block) + 1);
+        const bfft_cpu_callbacks none{};
+        bfft_cpu_pass_run(prepared, pointers_[rank].data(), &none, scratch_.data());
+        bfft_cpu_pass_destroy(prepared);
+    }
+
+    void move(const bfft_transfer &sent, const bfft_transfer &got) const
+    {
+        if (sent.bytes == 0)
+            return;
+        const auto *from =
+            static_cast<char *>(pointers_[job_.rank_of(sent.from_place)].at(sent.from_buffer));
+        auto *to = static_cast<char *>(pointers_[job_.rank_of(got.to_place)].at(got.to_buffer));
+        std::memcpy(to + got.to_offset, from + sent.from_offset, sent.bytes);
+    }
+
+    const Job &job_;
+    const Problem &problem_;
+    std::vector<std::vector<Block>> memory_;
+    std::vector<Block> scratch_;
+    std::vector<std::vector<void *>> pointers_; // by rank and buffer
+};
+
+} // namespace
+
+void verify_values(const Job &job)
+{
+    const long double error = Interpreter(job).run();
+    if (error <= job.problem.tolerance())
+        return;
+    std::ostringstream text;
+    text << "the relative L2 error is " << error;
+    throw std::runtime_error(text.str());
+}

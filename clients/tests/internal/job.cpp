@@ -1,0 +1,218 @@
+#include "internal/job.h"
+
+#include "harness/handles.h"
+#include "harness/settings.h"
+
+extern "C" {
+#include "kernels/cpu/cpu.h"
+}
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <stdexcept>
+
+namespace
+{
+
+bfft_transform transform_of(const Problem &problem)
+{
+    bfft_transform transform{};
+    transform.kind = problem.kind;
+    transform.precision = problem.precision;
+    transform.ndim = problem.ndim();
+    std::copy(problem.lengths.begin(), problem.lengths.end(), transform.lengths);
+    std::copy(problem.axes.begin(), problem.axes.end(), transform.axes);
+    transform.scale = problem.scale;
+    transform.flags = problem.all_flags();
+    for (const bfft_side side : both_sides)
+        transform.layouts[side] = problem.sides[side].layout.value_or(BFFT_LAYOUT_SAME);
+    return transform;
+}
+
+// Messages between ranks that wait for their partners.
+class Post
+{
+public:
+    Post(const Job &job, const Job::TransferVisitor &visit)
+        : job_(job), visit_(visit), unmatched_(job.graphs.size())
+    {
+    }
+
+    void start(int rank, const bfft_transfer &transfer)
+    {
+        const std::array<int, 2> ends = {job_.rank_of(transfer.from_place),
+                                         job_.rank_of(transfer.to_place)};
+        if (ends[0] != rank && ends[1] != rank)
+            throw std::runtime_error("a rank has a transfer between two others");
+        if (ends[0] == ends[1]) {
+            visit_(transfer, transfer);
+            return;
+        }
+        auto &[sends, receives] = queues_[ends];
+        (ends[0] == rank ? sends : receives).push_back(transfer);
+        unmatched_[rank]++;
+        if (sends.empty() || receives.empty())
+            return;
+        if (sends[0].bytes != receives[0].bytes || sends[0].from_place != receives[0].from_place ||
+            sends[0].to_place != receives[0].to_place)
+            throw std::runtime_error("a send does not match its receive");
+        visit_(sends[0], receives[0]);
+        sends.pop_front();
+        receives.pop_front();
+        unmatched_[ends[0]]--;
+        unmatched_[ends[1]]--;
+    }
+
+    bool is_waiting(int rank) const
+    {
+        return unmatched_[rank] > 0;
+    }
+
+private:
+    const Job &job_;
+    const Job::TransferVisitor &visit_;
+    std::vector<int> unmatched_;
+    std::map<std::array<int, 2>, std::array<std::deque<bfft_transfer>, 2>> queues_;
+};
+
+} // namespace
+
+Machine cpu_machine()
+{
+    return {bfft_cpu_limits(bfft_cpu_best_isa(), BFFT_F64), false};
+}
+
+Machine smallest_machine()
+{
+    Machine machine = cpu_machine();
+    machine.limits.max_length = 128;
+    machine.limits.max_strided_length = machine.limits.max_rough_length = 64;
+    machine.limits.min_factored_length = 32;
+    machine.limits.max_plane_bytes = 0;
+    machine.limits.max_in_place_bytes = INT64_MAX;
+    machine.direct = true;
+    return machine;
+}
+
+Job::Job(const Problem &stated, int ranks, const Machine &machine) : problem(stated), graphs(ranks)
+{
+    gather(ranks, machine);
+    bool direct[64];
+    std::fill_n(direct, 64, machine.direct);
+    bfft_status status = bfft_problem_complete(&whole_, &pool_);
+    whole_.direct = direct;
+    for (whole_.rank = 0; whole_.rank < ranks && status == BFFT_OK; whole_.rank++)
+        status = bfft_graph_build(&graphs[whole_.rank], &whole_, &pool_);
+    whole_.direct = nullptr;
+    if (status != BFFT_OK)
+        bfft_pool_free(&pool_);
+    require(status, "planning");
+}
+
+Job::~Job()
+{
+    bfft_pool_free(&pool_);
+}
+
+int Job::place_of(int rank, bfft_device device, const Machine &machine)
+{
+    for (size_t i = places_.size(); i-- > 0 && places_[i].rank == rank;)
+        if (places_[i].device == device)
+            return static_cast<int>(i);
+    places_.push_back({rank, device, machine.limits});
+    return static_cast<int>(places_.size()) - 1;
+}
+
+void Job::gather(int ranks, const Machine &machine)
+{
+    for (int rank = 0; rank < ranks; rank++) {
+        const int first_place = static_cast<int>(places_.size());
+        for (const bfft_side side : both_sides)
+            for (const Part &part : problem.sides[side].added)
+                if (part.rank == rank)
+                    bricks_[side].push_back(
+                        {part.brick, place_of(rank, part.brick.device, machine)});
+        if (!problem.devices.empty())
+            for (const bfft_device device : problem.devices[rank])
+                slots_.push_back(place_of(rank, device, machine));
+        else if (first_place == static_cast<int>(places_.size()))
+            slots_.push_back(place_of(rank, {BFFT_CPU, 0}, machine));
+        else
+            for (int place = first_place; place < static_cast<int>(places_.size()); place++)
+                slots_.push_back(place);
+    }
+    whole_.transform = transform_of(problem);
+    whole_.rank_count = ranks;
+    whole_.place_count = static_cast<int>(places_.size());
+    whole_.places = places_.data();
+    whole_.slot_count = static_cast<int>(slots_.size());
+    whole_.slots = slots_.data();
+    for (const bfft_side side : both_sides)
+        whole_.sides[side] = {static_cast<int>(bricks_[side].size()), bricks_[side].data()};
+}
+
+void Job::walk(bool setup, const PassVisitor &pass, const TransferVisitor &transfer) const
+{
+    Post post(*this, transfer);
+    const int ranks = static_cast<int>(graphs.size());
+    std::vector<int> next(ranks);
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (int rank = 0; rank < ranks; rank++)
+            while (next[rank] < graphs[rank].node_count && !post.is_waiting(rank)) {
+                const bfft_tree_node &node = graphs[rank].nodes[next[rank]++];
+                moved = true;
+                if (node.setup == setup && node.kind == BFFT_NODE_PASS)
+                    pass(rank, node);
+                for (int i = 0; node.setup == setup && i < node.transfer_count; i++)
+                    post.start(rank, node.transfers[i]);
+            }
+    }
+    for (int rank = 0; rank < ranks; rank++)
+        if (post.is_waiting(rank))
+            throw std::runtime_error("rank " + std::to_string(rank) + " would wait for ever");
+}
+
+int Job::rank_of(int place) const
+{
+    return places_.at(place).rank;
+}
+
+const bfft_brick &Job::brick_of(int rank, int buffer) const
+{
+    const bfft_graph &graph = graphs[rank];
+    const bfft_side side = buffer < graph.brick_count[BFFT_INPUT] ? BFFT_INPUT : BFFT_OUTPUT;
+    const int index = buffer - bfft_graph_brick_buffer(&graph, side, 0);
+    return whole_.sides[side].items[graph.first_brick[side] + index].brick;
+}
+
+int Job::exchange_count() const
+{
+    const auto leaves_rank = [&](const bfft_transfer &transfer) {
+        return rank_of(transfer.from_place) != rank_of(transfer.to_place);
+    };
+    int most = 0;
+    for (const bfft_graph &graph : graphs) {
+        int count = 0;
+        for (const bfft_tree_node *node = graph.nodes; node < graph.nodes + graph.node_count;
+             node++)
+            if (!node->setup &&
+                std::any_of(node->transfers, node->transfers + node->transfer_count, leaves_rank))
+                count++;
+        most = std::max(most, count);
+    }
+    return most;
+}
+
+int64_t Job::library_bytes() const
+{
+    int64_t most = 0;
+    for (const bfft_graph &graph : graphs)
+        for (int place = 0; place < graph.place_count; place++) {
+            const int64_t *bytes = graph.arenas[place].bytes;
+            most = std::max(most, bytes[BFFT_BUFFER_WORK] + bytes[BFFT_BUFFER_CONSTANT] +
+                                      bytes[BFFT_BUFFER_SETUP]);
+        }
+    return most;
+}

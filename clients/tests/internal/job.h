@@ -1,0 +1,66 @@
+// The plans of all ranks of a job, made in one process.
+#ifndef BFFT_TESTS_JOB_H
+#define BFFT_TESTS_JOB_H
+
+#include "harness/problem.h"
+
+extern "C" {
+#include "plan/graph.h"
+}
+
+#include <functional>
+
+// What the planner is told of the devices.
+struct Machine {
+    bfft_pass_limits limits;
+    bool direct; // the GPUs of a rank can store into each other's memory
+};
+
+Machine cpu_machine();
+// The least that a device may offer, so that short lines already need factors of factors.
+Machine smallest_machine();
+
+// Failures throw.
+class Job
+{
+public:
+    Job(const Problem &stated, int ranks, const Machine &machine = cpu_machine());
+    Job(const Job &) = delete;
+    Job &operator=(const Job &) = delete;
+    ~Job();
+
+    using PassVisitor = std::function<void(int rank, const bfft_tree_node &)>;
+    using TransferVisitor =
+        std::function<void(const bfft_transfer &sent, const bfft_transfer &got)>;
+    // Goes through the set-up nodes, or the others. An exchange ends only when each of its messages
+    // has met its partner, which is the least that MPI promises.
+    void walk(bool setup, const PassVisitor &pass, const TransferVisitor &transfer) const;
+
+    int rank_of(int place) const;
+    // The brick behind one of a rank's input or output buffers.
+    const bfft_brick &brick_of(int rank, int buffer) const;
+    // The most exchanges between ranks that any rank takes part in.
+    int exchange_count() const;
+    // The most that any device has, in all arenas together.
+    int64_t library_bytes() const;
+
+    const Problem problem;
+    std::vector<bfft_graph> graphs; // by rank
+
+private:
+    void gather(int ranks, const Machine &machine);
+    int place_of(int rank, bfft_device device, const Machine &machine);
+
+    bfft_pool pool_{};
+    bfft_problem whole_{};
+    std::vector<bfft_place> places_;
+    std::vector<int> slots_;
+    std::array<std::vector<bfft_placed_brick>, 2> bricks_;
+};
+
+// The rules of the design, which need no data. graph_rules.cpp
+void verify_structure(const Job &job);
+// Runs the graphs with the CPU's kernels, against the reference. interpreter.cpp
+void verify_values(const Job &job);
+
+#endif

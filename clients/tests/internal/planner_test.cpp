@@ -1,0 +1,189 @@
+// The planner alone, for all ranks of a job in one process.
+#include "harness/testing.h"
+#include "internal/job.h"
+
+#include <iostream>
+#include <map>
+
+namespace
+{
+
+testing::AssertionResult plans_fit(const Problem &problem, int ranks, const Machine &machine,
+                                   bool with_values = true)
+{
+    if (settings().verbose)
+        std::cerr << ranks << " ranks: " << problem.to_string() << "\n";
+    try {
+        const Job job(problem, ranks, machine);
+        verify_structure(job);
+        if (with_values)
+            verify_values(job);
+    } catch (const std::runtime_error &error) {
+        return testing::AssertionFailure()
+               << error.what() << "\n  on " << ranks << " rank(s): " << problem.to_string();
+    }
+    return testing::AssertionSuccess();
+}
+
+// Spreads each rank's bricks, and entries of its devices, over three make-believe GPUs.
+Problem on_gpus(Problem problem)
+{
+    for (Side &side : problem.sides) {
+        std::map<int, int> counts;
+        for (Part &part : side.added)
+            part.brick.device = {BFFT_CUDA, counts[part.rank]++ % 3};
+    }
+    for (std::vector<bfft_device> &devices : problem.devices)
+        for (size_t i = 0; i < devices.size(); i++)
+            devices[i] = {BFFT_CUDA, static_cast<int>(i % 3)};
+    return problem;
+}
+
+void expect_random_jobs_fit(Size size, int64_t divisor)
+{
+    const int rank_counts[] = {1, 2, 3, 4, 5, 8, 12, 31};
+    for (int64_t i = 0; i <= settings().random / divisor; i++) {
+        const int64_t seed = settings().seed + i;
+        const int ranks = rank_counts[seed % 8];
+        const Problem problem = random_problem(seed, ranks, size);
+        ASSERT_TRUE(plans_fit(seed / 8 % 2 == 0 ? problem : on_gpus(problem), ranks,
+                              seed / 16 % 3 == 0 ? cpu_machine() : smallest_machine()));
+    }
+}
+
+int exchanges(const Problem &problem, int ranks)
+{
+    const Job job(problem, ranks);
+    verify_structure(job);
+    return job.exchange_count();
+}
+
+Problem between_grids(Transform transform, const Shape &from, const Shape &to)
+{
+    const int ranks = static_cast<int>(product(from));
+    Problem problem(transform, {48, 48, 48});
+    return problem.with_grid(BFFT_INPUT, from, ranks).with_grid(BFFT_OUTPUT, to, ranks);
+}
+
+Problem between(const Problem &problem, bfft_layout from, bfft_layout to)
+{
+    return Problem(problem).with_layouts(from, to);
+}
+
+// Of the larger side, on one rank.
+int64_t share_bytes(const Problem &problem, int ranks)
+{
+    const bfft_side side = problem.is_real(BFFT_INPUT) ? BFFT_OUTPUT : BFFT_INPUT;
+    return product(problem.extents(side)) * problem.element_bytes(side) / ranks;
+}
+
+} // namespace
+
+TEST(Planner, RandomJobs)
+{
+    expect_random_jobs_fit(Size::small, 1);
+}
+
+TEST(Planner, RandomJobsWithALongAxis)
+{
+    expect_random_jobs_fit(Size::long_axis, 15);
+}
+
+TEST(Planner, FactorsOfFactors)
+{
+    for (const int64_t length : {67, 129, 4096, 4097, 4099, 8198, 67 * 71, 15625, 2 * 9 * 521})
+        for (const Transform transform : {backward64, r2c64, c2r64})
+            for (const int ranks : {1, 7})
+                EXPECT_TRUE(plans_fit(Problem(transform, {length}), ranks, smallest_machine()));
+    // With this many ranks, the second factor is itself spread.
+    for (const Transform transform : {backward64, r2c64, c2r64})
+        for (const int64_t length : {2 * 67, 3 * 4 * 1021})
+            EXPECT_TRUE(plans_fit(Problem(transform, {length}), 40, smallest_machine()));
+}
+
+TEST(Planner, SlabsNeedOneExchangeToTransposeAndTwoToComeBack)
+{
+    for (const Transform transform : {forward64, r2c64, c2r64}) {
+        const Problem cube(transform, {48, 48, 48});
+        EXPECT_EQ(exchanges(between_grids(transform, {8, 1, 1}, {1, 8, 1}), 8), 1);
+        EXPECT_EQ(exchanges(between(cube, BFFT_LAYOUT_SLABS, BFFT_LAYOUT_FASTEST), 8), 1);
+        EXPECT_EQ(exchanges(between(cube, BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_SLABS), 8), 1);
+        EXPECT_EQ(exchanges(between(cube, BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_FASTEST), 8), 1);
+        EXPECT_EQ(exchanges(cube, 8), 2);
+    }
+}
+
+TEST(Planner, PencilsNeedTwoExchangesToTranspose)
+{
+    for (const Transform transform : {forward64, r2c64})
+        EXPECT_EQ(exchanges(between_grids(transform, {4, 3, 1}, {1, 4, 3}), 12), 2);
+    EXPECT_EQ(exchanges(between_grids(c2r64, {1, 4, 3}, {4, 3, 1}), 12), 2);
+    // There are more ranks than planes, so that slabs cannot serve in the middle.
+    EXPECT_EQ(
+        exchanges(between(Problem(r2c32, {16, 16, 16}), BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_FASTEST),
+                  64),
+        2);
+    EXPECT_EQ(
+        exchanges(between(Problem(c2r32, {16, 16, 16}), BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_PENCILS),
+                  64),
+        2);
+}
+
+TEST(Planner, SplitBatchAxesNeedNoExchange)
+{
+    for (const Transform transform : {forward64, r2c64, c2r64}) {
+        const Problem batch = Problem(transform, {24, 30, 20}).with_batch(0);
+        EXPECT_EQ(exchanges(batch, 8), 0);
+        EXPECT_EQ(exchanges(between(batch, BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_FASTEST), 8), 0);
+        EXPECT_EQ(exchanges(Problem(batch).with_batch(2).with_grid(BFFT_INPUT, {2, 1, 3}, 6), 6),
+                  0);
+    }
+}
+
+TEST(Planner, MovingDataNeedsOneExchangeAndASplitLineThree)
+{
+    EXPECT_EQ(exchanges(between_grids({BFFT_R2R, BFFT_F32}, {2, 2, 2}, {1, 1, 8}), 8), 1);
+    for (const Transform transform : {forward64, r2c64, c2r64})
+        EXPECT_EQ(exchanges(Problem(transform, {1 << 24}), 8), 3);
+}
+
+// Anything gathered on one rank would not shrink as ranks are added.
+TEST(Planner, NoRankHoldsAWholeField)
+{
+    for (const Shape &lengths :
+         {Shape{1 << 26}, Shape{16777259}, Shape{2, 1 << 24}, Shape{1 << 24, 3}, Shape{4096, 4096},
+          Shape{8, 512, 512}, Shape{100003L * 100019}, Shape{3, 2, 5000011}})
+        for (const Transform transform : {forward64, r2c32, c2r32}) {
+            const Problem problem =
+                between(Problem(transform, lengths), BFFT_LAYOUT_BLOCKS, BFFT_LAYOUT_FASTEST);
+            const Job job(problem, 32);
+            EXPECT_NO_THROW(verify_structure(job)) << problem.to_string();
+            EXPECT_LT(2 * job.library_bytes(), Job(problem, 8).library_bytes())
+                << problem.to_string();
+        }
+}
+
+TEST(Planner, WorkMemoryOfACubeIsAboutTwoShares)
+{
+    for (const bfft_layout layout : {BFFT_LAYOUT_SLABS, BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_BLOCKS})
+        for (const Transform transform : {forward64, r2c32, c2r32}) {
+            const Problem problem = between(Problem(transform, {512, 512, 512}), layout, layout);
+            EXPECT_LT(Job(problem, 16).library_bytes(), share_bytes(problem, 16) * 7 / 2)
+                << problem.to_string();
+        }
+}
+
+// Fields, bricks and messages all pass 2^31 elements.
+TEST(Planner, HugeSizes)
+{
+    for (const Transform transform : {forward32, r2c64, c2r64})
+        for (const int ranks : {1, 2, 12})
+            for (const Shape &lengths : {Shape{16384, 16384, 16384}, Shape{1L << 36},
+                                         Shape{3, 4294967311}, Shape{(1L << 33) + 2, 5}}) {
+                Problem problem(transform, lengths);
+                problem.with_layouts(BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_FASTEST);
+                EXPECT_TRUE(plans_fit(problem, ranks, cpu_machine(), false));
+                problem.in_place().with_callbacks(Callbacks::mirrored, Callbacks::mirrored);
+                EXPECT_TRUE(plans_fit(problem, ranks, cpu_machine(), false));
+            }
+}

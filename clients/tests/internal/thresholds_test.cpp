@@ -1,0 +1,85 @@
+// Both sides of each limit at which the planner or the kernels change algorithm.
+#include "harness/testing.h"
+
+extern "C" {
+#include "kernels/cpu/cpu.h"
+}
+
+namespace
+{
+
+// The nearest lengths that are rough, or not, at or below the limit and above it.
+Shape around(int64_t limit, bool rough)
+{
+    Shape lengths = {limit, limit + 1};
+    while (bfft_length_is_rough(lengths[0]) != rough)
+        lengths[0]--;
+    while (bfft_length_is_rough(lengths[1]) != rough)
+        lengths[1]++;
+    return lengths;
+}
+
+class Thresholds : public testing::TestWithParam<bfft_precision>
+{
+protected:
+    static bfft_pass_limits limits()
+    {
+        return bfft_cpu_limits(bfft_cpu_best_isa(), GetParam());
+    }
+
+    static int64_t elements_in(int64_t bytes)
+    {
+        return bytes / bfft_element_bytes(GetParam(), false);
+    }
+
+    // `lengths` are those of the complex side, if `of_spectrum`.
+    static void expect_solved(const Shape &lengths, int batch_axis, bool of_spectrum = false)
+    {
+        for (const bfft_kind kind : {BFFT_C2C_FORWARD, BFFT_R2C, BFFT_C2R}) {
+            Problem problem({kind, GetParam()}, lengths);
+            if (batch_axis >= 0)
+                problem.with_batch(batch_axis);
+            if (of_spectrum && kind != BFFT_C2C_FORWARD)
+                problem.lengths.back() = 2 * lengths.back() - 2;
+            problem.with_option("threads", "1").with_executions(1);
+            EXPECT_TRUE(solves(problem));
+            EXPECT_TRUE(solves(problem.in_place()));
+        }
+    }
+};
+
+} // namespace
+
+TEST_P(Thresholds, LongestLine)
+{
+    for (const int64_t length : around(limits().max_length, false))
+        expect_solved({limits().min_lines + 1, length}, 0);
+    for (const int64_t length : around(limits().max_strided_length, false))
+        expect_solved({length, limits().min_lines + 1}, 1);
+    for (const int64_t length : around(limits().max_rough_length, true))
+        expect_solved({limits().min_lines + 1, length}, 0);
+}
+
+TEST_P(Thresholds, TooFewLines)
+{
+    const int64_t least = limits().min_factored_length;
+    for (const int64_t lines : {std::max<int64_t>(limits().min_lines - 1, 1), limits().min_lines})
+        for (const int64_t length : {least - 1, least, least + 1})
+            expect_solved({lines, length}, 0);
+}
+
+TEST_P(Thresholds, LargestPlane)
+{
+    for (const int64_t rows : around(elements_in(limits().max_plane_bytes) / 129, false))
+        expect_solved({2, rows, 129}, 0, true);
+}
+
+TEST_P(Thresholds, LargestBrickInUserMemoryAndInCache)
+{
+    for (const int64_t bytes : {limits().max_in_place_bytes, limits().cache_bytes})
+        for (const int64_t planes : around(elements_in(bytes) / 64 / 33, false))
+            expect_solved({planes, 64, 33}, -1, true);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Thresholds, testing::Values(BFFT_F32, BFFT_F64),
+                         [](const auto &test) { return test.param == BFFT_F64 ? "f64" : "f32"; });
