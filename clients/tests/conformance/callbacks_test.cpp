@@ -93,6 +93,18 @@ TEST(DeviceCallbacks, StoreSeesScaledValuesOfAPlanThatOnlyMoves)
     EXPECT_TRUE(solves(problem.with_callbacks(Callbacks::assorted, detached)));
 }
 
+// With NULL buffers, the strides cost no memory.
+TEST(DeviceCallbacks, OffsetsNeed64Bits)
+{
+    for (const Transform transform : transforms(5)) {
+        Problem problem(transform, {6, 10});
+        for (const bfft_side side : both_sides)
+            for (Part &part : problem.with_grid(side, {ranks(), 1}, ranks()).sides[side].added)
+                set_strides(part.brick, {0, 1}, {0, 1}, (1L << 32) + 3);
+        EXPECT_TRUE(solves(problem.with_callbacks(detached, detached)));
+    }
+}
+
 TEST(Callbacks, EveryModeOnEveryShapeOfPlan)
 {
     const Callbacks modes[] = {none,     Callbacks::flag_only, mirrored,

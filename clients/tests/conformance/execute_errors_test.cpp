@@ -97,14 +97,20 @@ TEST(ExecuteErrors, BuffersOverlap)
 {
     expect_refusal(two_bricks_a_rank(), [](Call &call) { call.out[1] = shifted(call.in[1], 16); },
                    {"brick 1", "overlap"});
-    expect_refusal(two_bricks_a_rank(), [](Call &call) { call.out[1] = call.out[0]; },
+    expect_refusal(two_bricks_a_rank(), [](Call &call) { call.in[0] = shifted(call.out[1], 16); },
                    {"brick 0", "brick 1", "overlap"});
 }
 
-TEST(DeviceErrors, NoWorkBuffer)
+TEST(DeviceErrors, WorkBufferIsShortOrMissing)
 {
-    expect_refusal(two_bricks_a_rank().with_flags(BFFT_USER_WORK),
-                   [](Call &call) { call.exec.reset(); }, {"work"});
+    const Problem problem = two_bricks_a_rank().with_flags(BFFT_USER_WORK);
+    const bfft_device device = problem.devices.back()[0];
+    const Buffer work(device, 100);
+    const auto shorten = [&](Call &call) {
+        EXPECT_EQ(bfft_exec_set_work_buffer(call.exec.get(), device, work.pointer(), 100), BFFT_OK);
+    };
+    expect_refusal(problem, shorten, {"work", "100"});
+    expect_refusal(problem, [](Call &call) { call.exec.reset(); }, {"work"});
 }
 
 TEST(DeviceErrors, ExecOfAnotherPlan)

@@ -119,11 +119,10 @@ TEST(PlanErrors, ElementsOfAWrittenBrickShareMemory)
     const std::vector<std::string> words = {last_rank(), "brick 1", "axis 0", "25"};
     EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_LAYOUT, words));
 
-    std::swap(problem.sides[BFFT_INPUT], problem.sides[BFFT_OUTPUT]);
+    // An input is only read, until an output in place inherits its strides.
+    problem.sides = {problem.sides[BFFT_OUTPUT], Side{}};
     EXPECT_EQ(try_planning(problem).status, BFFT_OK);
-    for (const unsigned written : {BFFT_IN_PLACE, BFFT_DESTROY_INPUT})
-        EXPECT_TRUE(
-            refused(try_planning(Problem(problem).with_flags(written)), BFFT_ERR_LAYOUT, words));
+    EXPECT_TRUE(refused(try_planning(problem.with_flags(BFFT_IN_PLACE)), BFFT_ERR_LAYOUT, words));
 }
 
 TEST(PlanErrors, StridesOverflow)
@@ -158,7 +157,7 @@ TEST(PlanErrors, SameCannotServeARealTransform)
             EXPECT_TRUE(refused(try_planning(problem.with_grid(side, {1, 2}, ranks())),
                                 BFFT_ERR_LAYOUT, {"axis 1"}));
             EXPECT_TRUE(refused(try_planning(problem.with_grid(side, {2, 1}, ranks()).in_place()),
-                                BFFT_ERR_LAYOUT, {"in place"}));
+                                BFFT_ERR_LAYOUT, {"in-place"}));
         }
 }
 
@@ -242,4 +241,14 @@ TEST(DeviceErrors, InPlaceBricksOnDifferentDevices)
     Problem problem = two_bricks(forward64).in_place();
     second(problem, BFFT_OUTPUT).device = test_device(0);
     EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_LAYOUT, {last_rank(), "brick 1"}));
+}
+
+TEST(PlanErrors, MemoryRunsOutOnOneRank)
+{
+    Problem problem(forward64, {1L << 24, 1L << 24});
+    problem.with_grid(BFFT_INPUT, {2, 1}, 1).with_grid(BFFT_OUTPUT, {1, 2}, 1);
+    for (Side &side : problem.sides)
+        for (Part &part : side.added)
+            part.rank = ranks() - 1;
+    EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_MEMORY, {}));
 }

@@ -83,13 +83,15 @@ TEST(Tilings, StridesOfUnitExtentsAreIgnored)
 
 TEST(Tilings, EightAxes)
 {
-    for (const Transform transform : all_transforms) {
-        Problem problem(transform, {2, 3, 2, 5, 2, 3, 2, 4});
-        problem.with_grid(BFFT_INPUT, {2, 1, 1, 2, 1, 1, 1, 2}, ranks());
-        problem.with_grid(BFFT_OUTPUT, {1, 3, 1, 1, 1, 1, 2, 1}, ranks());
-        EXPECT_TRUE(solves(problem));
-        EXPECT_TRUE(solves(problem.with_batch(7).with_batch(2)));
-    }
+    for (const Transform transform : all_transforms)
+        for (const int batch_axis : {-1, 2, 7}) {
+            Problem problem(transform, {2, 3, 2, 5, 2, 3, 2, 4});
+            if (batch_axis >= 0)
+                problem.with_batch(batch_axis);
+            problem.with_grid(BFFT_INPUT, {2, 1, 1, 2, 1, 1, 1, 2}, ranks());
+            problem.with_grid(BFFT_OUTPUT, {1, 3, 1, 1, 1, 1, 2, 1}, ranks());
+            EXPECT_TRUE(solves(problem));
+        }
 }
 
 TEST(Tilings, PlansThatOnlyMoveData)

@@ -129,7 +129,7 @@ TEST(Arguments, RefusedSettingsLeaveTheDescriptionAlone)
     const Desc owner = make_desc(small_problem());
     bfft_desc *desc = owner.get();
     const bfft_device devices[] = {
-        cpu, {BFFT_CPU, 3}, {out_of_range<bfft_backend>(3), 0}, {BFFT_CUDA, -2}};
+        cpu, {BFFT_CPU, 3}, {out_of_range<bfft_backend>(3), 0}};
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 2, BFFT_AXIS_BATCH), bad, {"2"}));
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, -1, BFFT_AXIS_BATCH), bad, {"-1"}));
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 0, out_of_range<bfft_axis>(1)), bad, {"1"}));
@@ -143,7 +143,7 @@ TEST(Arguments, RefusedSettingsLeaveTheDescriptionAlone)
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 1, nullptr), bad));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 2, devices), bad, {"3"}));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 1, devices + 2), bad, {"3"}));
-    EXPECT_NE(bfft_desc_set_devices(desc, 1, devices + 3), BFFT_OK);
+    
     EXPECT_TRUE(solves(small_problem(), make_plan(owner)));
 }
 
@@ -201,8 +201,8 @@ TEST(Arguments, WorkBuffersAndStreams)
     alignas(256) static char memory[512];
     ASSERT_EQ(bfft_plan_get_work_bytes(plan.get(), cpu, &bytes), BFFT_OK);
     ASSERT_GT(bytes, 0);
-    EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), cpu, memory, bytes - 1), bad,
-                        {std::to_string(bytes), std::to_string(bytes - 1)}));
+    EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), cpu, memory, -8), bad, {"-8"}));
+EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), cpu, nullptr, bytes), bad));
     EXPECT_TRUE(
         refused(bfft_exec_set_work_buffer(exec.get(), cpu, memory + 64, bytes), bad, {"256"}));
     EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), {BFFT_HIP, 2}, memory, bytes), bad));
@@ -226,9 +226,9 @@ TEST(Arguments, ExecuteServesAtMostOneBrickASide)
 
 TEST(Arguments, GpuThatIsNotThere)
 {
-    for (const bfft_backend backend : {BFFT_CUDA, BFFT_HIP}) {
+    for (const bfft_device device : {bfft_device{BFFT_CUDA, 77}, {BFFT_CUDA, -2}, {BFFT_HIP, 77}}) {
         Problem problem = small_problem();
-        problem.devices = {{{backend, 77}}};
+        problem.devices = {{device}};
         const Outcome outcome = try_planning(problem);
         // The latter if the back end is not in this build.
         EXPECT_TRUE(refused(outcome, BFFT_ERR_DEVICE, {}) ||

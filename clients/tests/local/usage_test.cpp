@@ -2,6 +2,8 @@
 #include "harness/reference.h"
 #include "harness/testing.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -50,6 +52,29 @@ TEST(Usage, InputRowsMayOverlap)
     ASSERT_EQ(bfft_execute(make_plan(problem).get(), signal.data(), out.data(), nullptr), BFFT_OK);
     for (int64_t row = 0; row < 9; row++)
         expect_dft(&signal[4 * row], 1, {out.begin() + 16 * row, out.begin() + 16 * (row + 1)});
+}
+
+// Only the pages that hold elements are ever touched.
+TEST(Usage, OffsetsPass32Bits)
+{
+    const int64_t stride = (1L << 29) + 1;
+    const size_t bytes = 10 * stride * sizeof(Complex);
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        GTEST_SKIP() << "the system refuses " << bytes << " bytes of address space";
+    Problem problem = Problem(forward64, {10}).with_grid(BFFT_INPUT, {1}, 1).in_place();
+    problem.sides[BFFT_INPUT].added[0].brick.stride[0] = stride;
+    auto *sparse = static_cast<Complex *>(memory);
+    const Values before = some_values(10);
+    for (int64_t i = 0; i < 10; i++)
+        sparse[i * stride] = before[i];
+    EXPECT_EQ(bfft_execute(make_plan(problem).get(), memory, memory, nullptr), BFFT_OK);
+    Values spectrum;
+    for (int64_t i = 0; i < 10; i++)
+        spectrum.push_back(sparse[i * stride]);
+    expect_dft(before.data(), 1, spectrum);
+    munmap(memory, bytes);
 }
 
 TEST(Usage, InputAndOutputMayInterleave)

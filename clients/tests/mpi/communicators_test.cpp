@@ -136,6 +136,11 @@ TEST(Communicators, DefaultThreadsDoNotOversubscribeSharedCores)
         CPU_OR(&cores, &cores, &other);
     if (CPU_COUNT(&cores) > ranks() || std::getenv("OMP_NUM_THREADS") != nullptr)
         GTEST_SKIP() << "needs a rank for each core, and no OMP_NUM_THREADS";
-    const std::string description = bfft_plan_describe(make_plan(slabs()).get());
-    EXPECT_EQ(count_containing({description}, "1 thread"), 1) << description;
+    // The last two do not contain the other ranks, which use the cores all the same.
+    const MpiGroup self(MPI_COMM_SELF);
+    const Group alone;
+    for (const Group *group : {&world(), static_cast<const Group *>(&self), &alone}) {
+        const std::string description = bfft_plan_describe(make_plan(slabs(), *group).get());
+        EXPECT_EQ(count_containing({description}, "threads 1"), 1) << description;
+    }
 }
