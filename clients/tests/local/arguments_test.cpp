@@ -128,8 +128,7 @@ TEST(Arguments, RefusedSettingsLeaveTheDescriptionAlone)
 {
     const Desc owner = make_desc(small_problem());
     bfft_desc *desc = owner.get();
-    const bfft_device devices[] = {
-        cpu, {BFFT_CPU, 3}, {out_of_range<bfft_backend>(3), 0}};
+    const bfft_device devices[] = {cpu, {BFFT_CPU, 3}, {out_of_range<bfft_backend>(3), 0}};
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 2, BFFT_AXIS_BATCH), bad, {"2"}));
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, -1, BFFT_AXIS_BATCH), bad, {"-1"}));
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 0, out_of_range<bfft_axis>(1)), bad, {"1"}));
@@ -143,7 +142,7 @@ TEST(Arguments, RefusedSettingsLeaveTheDescriptionAlone)
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 1, nullptr), bad));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 2, devices), bad, {"3"}));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 1, devices + 2), bad, {"3"}));
-    
+
     EXPECT_TRUE(solves(small_problem(), make_plan(owner)));
 }
 
@@ -202,7 +201,7 @@ TEST(Arguments, WorkBuffersAndStreams)
     ASSERT_EQ(bfft_plan_get_work_bytes(plan.get(), cpu, &bytes), BFFT_OK);
     ASSERT_GT(bytes, 0);
     EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), cpu, memory, -8), bad, {"-8"}));
-EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), cpu, nullptr, bytes), bad));
+    EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), cpu, nullptr, bytes), bad));
     EXPECT_TRUE(
         refused(bfft_exec_set_work_buffer(exec.get(), cpu, memory + 64, bytes), bad, {"256"}));
     EXPECT_TRUE(refused(bfft_exec_set_work_buffer(exec.get(), {BFFT_HIP, 2}, memory, bytes), bad));

@@ -65,8 +65,9 @@ TEST(Options, UnknownNamesAndValuesAreRefused)
         EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "threads", value), BFFT_ERR_ARGUMENT,
                             {"threads"}))
             << value;
-    EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "compile_for", "sm_9"), BFFT_ERR_ARGUMENT, {"compile_for", "sm_9"}));
-EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), nullptr, "1"), BFFT_ERR_ARGUMENT));
+    EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "compile_for", "sm_9"), BFFT_ERR_ARGUMENT,
+                        {"compile_for", "sm_9"}));
+    EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), nullptr, "1"), BFFT_ERR_ARGUMENT));
     EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "log", nullptr), BFFT_ERR_ARGUMENT));
     EXPECT_TRUE(solves(cube(), make_plan(desc)));
 }

@@ -48,7 +48,8 @@ TEST(Large, MessagePasses2GiB)
     const Exec exec = make_exec(plan);
     std::atomic<int64_t> right = 0;
     ASSERT_EQ(bfft_exec_set_load(exec.get(), BFFT_ALL_BRICKS, load_numbers, nullptr), BFFT_OK);
-    ASSERT_EQ(bfft_exec_set_store(exec.get(), BFFT_ALL_BRICKS, count_right_numbers, &right), BFFT_OK);
+    ASSERT_EQ(bfft_exec_set_store(exec.get(), BFFT_ALL_BRICKS, count_right_numbers, &right),
+              BFFT_OK);
     EXPECT_EQ(bfft_execute(plan.get(), nullptr, nullptr, exec.get()), BFFT_OK);
     EXPECT_EQ(right, world().rank() * rows * columns);
 }

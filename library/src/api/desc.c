@@ -198,7 +198,11 @@ bfft_status bfft_desc_set_option(bfft_desc *desc, const char *name, const char *
     BFFT_REQUIRE(desc);
     BFFT_REQUIRE(name);
     BFFT_REQUIRE(value);
-    return bfft_options_set(&desc->options, name, value);
+    bfft_options changed = desc->options;
+    BFFT_TRY(bfft_options_set(&changed, name, value));
+    BFFT_TRY(bfft_setup_check_target(&changed, "option compile_for"));
+    desc->options = changed;
+    return BFFT_OK;
 }
 
 void bfft_internal_desc_set_group(bfft_desc *desc, bfft_group *group)

@@ -187,7 +187,8 @@ bfft_status bfft_bricks_check_in_place(const bfft_problem *problem)
             int rank = (int)bfft_min(in_rank, out_rank);
             return BFFT_FAIL(BFFT_ERR_LAYOUT,
                              "in place, input and output bricks come in pairs, but rank %d has %d "
-                             "input and %d output bricks; add empty ones",
+                             "input and %d output bricks; add empty ones, or give a side that the "
+                             "library lays out a device for each",
                              rank, count_on_rank(problem, BFFT_INPUT, rank),
                              count_on_rank(problem, BFFT_OUTPUT, rank));
         }

@@ -82,6 +82,14 @@ static bfft_status choose_isa(bfft_plan *plan)
     return BFFT_OK;
 }
 
+bfft_status bfft_setup_check_target(const bfft_options *options, const char *source)
+{
+    bfft_gpu_target target;
+    if (options->compile_for[0] && bfft_gpu_target_find(&target, options->compile_for) != BFFT_OK)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "%s: %s", source, bfft_last_error());
+    return BFFT_OK;
+}
+
 static bfft_status prepare_locally(gathering *g)
 {
     bfft_plan *plan = g->plan;
@@ -89,6 +97,7 @@ static bfft_status prepare_locally(gathering *g)
     plan->problem =
         (bfft_problem){.transform = g->desc->transform, .rank = g->rank, .rank_count = g->ranks};
     BFFT_TRY(bfft_options_read_environment(&plan->options));
+    BFFT_TRY(bfft_setup_check_target(&plan->options, "environment variable BFFT_COMPILE_FOR"));
     BFFT_TRY(bfft_transform_check(&plan->problem.transform));
     BFFT_TRY(choose_isa(plan));
     BFFT_TRY(open_sites(g));
@@ -200,16 +209,24 @@ static void fill_own_entries(const gathering *g)
     }
 }
 
+static int default_threads(const gathering *g)
+{
+    const bfft_cores *mine = &g->facts[g->rank].cores;
+    int on_host = 1, sharers = 1;
+    for (int rank = 0; rank < g->ranks; rank++) {
+        const bfft_cores *cores = &g->facts[rank].cores;
+        on_host += rank != g->rank && cores->host == mine->host;
+        sharers += rank != g->rank && bfft_cores_overlap(cores, mine);
+    }
+    return bfft_threads_default(on_host, sharers);
+}
+
 static bfft_status digest_facts(gathering *g)
 {
-    int sharers = 1;
-    for (int rank = 0; rank < g->ranks; rank++) {
+    for (int rank = 1; rank < g->ranks; rank++)
         BFFT_TRY(compare_facts(&g->facts[0], &g->facts[rank], rank));
-        sharers +=
-            rank != g->rank && bfft_cores_overlap(&g->facts[rank].cores, &g->facts[g->rank].cores);
-    }
     int threads = g->plan->options.threads;
-    g->plan->executor.threads = threads ? threads : bfft_threads_default(g->ranks, sharers);
+    g->plan->executor.threads = threads ? threads : default_threads(g);
     BFFT_TRY(allocate_lists(g));
     fill_own_entries(g);
     return BFFT_OK;

@@ -47,6 +47,9 @@ typedef struct bfft_rank_facts {
 /* gather.c. Collective; every rank gets the same status. Opens this rank's devices, and fills the
  * plan's problem and the executor's sites, instruction set and threads. */
 bfft_status bfft_setup_gather(bfft_plan *plan, const bfft_desc *desc);
+/* Checks the one option whose values only the device layer knows. `source` names it in the message.
+ */
+bfft_status bfft_setup_check_target(const bfft_options *options, const char *source);
 /* summary.c */
 bfft_status bfft_setup_describe(bfft_plan *plan);
 const char *bfft_setup_isa_name(bfft_isa isa);

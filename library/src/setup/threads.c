@@ -4,6 +4,7 @@
 #include "base/options.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #ifdef _OPENMP
@@ -36,12 +37,31 @@ bool bfft_cores_overlap(const bfft_cores *a, const bfft_cores *b)
     return false;
 }
 
-int bfft_threads_default(int ranks, int sharers)
+/* A plan may have only some of a job's ranks, and then cannot ask the others where they run. */
+static int64_t launched_on_host(void)
 {
-    int64_t wanted = 1, cores = 1;
+    static const char *const variables[] = {
+        "OMPI_COMM_WORLD_LOCAL_SIZE", /* Open MPI */
+        "MPI_LOCALNRANKS",            /* Hydra: MPICH and Intel MPI */
+    };
+    for (int i = 0; i < BFFT_COUNT_OF(variables); i++) {
+        const char *value = getenv(variables[i]);
+        if (value)
+            return strtol(value, NULL, 10);
+    }
+    return 1;
+}
+
+int bfft_threads_default(int on_host, int sharers)
+{
+    int64_t threads = 1, cores = 1, launched = launched_on_host();
 #ifdef _OPENMP
-    wanted = bfft_min(omp_get_max_threads(), BFFT_MAX_THREADS);
+    threads = bfft_min(omp_get_max_threads(), BFFT_MAX_THREADS);
     cores = omp_get_num_procs();
 #endif
-    return (int)(ranks == 1 ? wanted : bfft_max(1, bfft_min(wanted, cores / sharers)));
+    if (sharers > 1 || launched > 1)
+        threads = bfft_min(threads, cores / sharers);
+    if (launched > on_host)
+        threads = bfft_min(threads, sysconf(_SC_NPROCESSORS_ONLN) / launched);
+    return (int)bfft_max(1, threads);
 }

@@ -13,7 +13,8 @@ typedef struct bfft_cores {
 
 bfft_cores bfft_cores_of_process(void);
 bool bfft_cores_overlap(const bfft_cores *a, const bfft_cores *b);
-/* For a rank of a job with `ranks` in all, `sharers` of which (itself too) may use its cores. */
-int bfft_threads_default(int ranks, int sharers);
+/* Of a plan's ranks, `on_host` are on this host, and `sharers` may use this rank's cores. Both
+ * count this rank too. */
+int bfft_threads_default(int on_host, int sharers);
 
 #endif
