@@ -125,7 +125,7 @@ static bfft_status device_alloc(void **memory, int64_t bytes)
 {
     CUdeviceptr allocated = 0;
     BFFT_TRY(CALL(cuMemAlloc, &allocated, (size_t)bfft_max(bytes, 1)));
-    *memory = (void *)(uintptr_t)allocated; /* NOLINT(performance-no-int-to-ptr) */
+    *memory = (void *)(uintptr_t)allocated;
     return BFFT_OK;
 }
 

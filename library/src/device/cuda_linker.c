@@ -98,12 +98,19 @@ static bfft_status add_input(nvJitLinkHandle linker, bfft_bytes input, const cha
     return check(linker, vendor.nvJitLinkAddData(linker, type, input.data, input.size, name), name);
 }
 
+static bool same_bytes(bfft_bytes a, bfft_bytes b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
 static bfft_status link_all(nvJitLinkHandle linker, const bfft_compile_job *job, bfft_bytes kernel,
                             bfft_bytes *cubin)
 {
     BFFT_TRY(add_input(linker, kernel, "the kernel"));
     BFFT_TRY(add_input(linker, job->ltoir[0], "the load callback"));
-    BFFT_TRY(add_input(linker, job->ltoir[1], "the store callback"));
+    /* One file may hold both callbacks, and must not be linked twice. */
+    if (!same_bytes(job->ltoir[0], job->ltoir[1]))
+        BFFT_TRY(add_input(linker, job->ltoir[1], "the store callback"));
     BFFT_TRY(check(linker, vendor.nvJitLinkComplete(linker), "the kernel and its callbacks"));
     BFFT_TRY(check(linker, vendor.nvJitLinkGetLinkedCubinSize(linker, &cubin->size), "the result"));
     void *data = malloc(cubin->size);

@@ -134,18 +134,18 @@ static void host_free(void *memory)
         succeeded(vendor.hipHostFree(memory));
 }
 
-/* Before version 6, asking about memory that HIP does not know is an error. */
-static bfft_pointer_facts inspect(const void *pointer)
+static bfft_status inspect(bfft_pointer_facts *facts, const void *pointer)
 {
-    bfft_pointer_facts facts = {.bytes_left = INT64_MAX};
     hipPointerAttribute_t attributes;
     memset(&attributes, 0, sizeof attributes);
-    if (succeeded(vendor.hipPointerGetAttributes(&attributes, pointer))) {
-        facts.on_gpu = MEMORY_TYPE(attributes) == hipMemoryTypeDevice;
-        facts.managed = attributes.isManaged != 0;
-        facts.gpu_index = attributes.device;
-    }
-    return facts;
+    hipError_t result = vendor.hipPointerGetAttributes(&attributes, pointer);
+    /* Before version 6, that is the answer for memory that HIP does not know. */
+    if (!succeeded(result))
+        return result == hipErrorInvalidValue ? BFFT_OK : check(result, "hipPointerGetAttributes");
+    facts->on_gpu = MEMORY_TYPE(attributes) == hipMemoryTypeDevice;
+    facts->managed = attributes.isManaged != 0;
+    facts->gpu_index = attributes.device;
+    return BFFT_OK;
 }
 
 /* Mapped memory is reported a piece at a time, so the pieces that adjoin are counted too. */
@@ -167,7 +167,8 @@ static int64_t bytes_left(const char *pointer, int64_t wanted)
 
 static bfft_status check_pointer(const bfft_gpu *gpu, const void *pointer, int64_t bytes)
 {
-    bfft_pointer_facts facts = inspect(pointer);
+    bfft_pointer_facts facts = {0};
+    BFFT_TRY(inspect(&facts, pointer));
     if (facts.on_gpu || facts.managed)
         facts.bytes_left = bytes_left(pointer, bytes);
     return bfft_pointer_judge(&facts, gpu, pointer, bytes);
