@@ -1,0 +1,231 @@
+/* Allocations, and the history of each of their words. */
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* An allocation starts this far into its pages, to give no more alignment than vendors promise. */
+enum { OFFSET = 256, WORD = 4, POISON = 0xff };
+
+/* An operation: its lane, above its tick. 0 is none, and precedes everything. */
+typedef uint32_t stamp;
+
+typedef struct history {
+    stamp writer;
+    stamp readers[2]; /* the latest, and one that was not ordered before it */
+} history;
+
+typedef struct allocation {
+    sim_range range;
+    history *words;
+    bool open;
+    struct allocation *next_open;
+} allocation;
+
+typedef struct entry {
+    uintptr_t start;
+    allocation *block;
+} entry;
+
+static entry *entries; /* in order of address */
+static size_t entry_count;
+static size_t entry_room;
+static size_t used_bytes[SIM_DEVICES];
+
+static struct {
+    const sim_operation *operation;
+    const char *name;
+    bool is_kernel;
+    stamp stamp;
+    allocation *opened;
+} now;
+
+static bool is_hidden(const allocation *block)
+{
+    return block->range.kind >= SIM_DEVICE_MEMORY;
+}
+
+static void protect(const allocation *block, int protection)
+{
+    if (is_hidden(block) &&
+        mprotect(block->range.start - OFFSET, block->range.bytes + OFFSET, protection) != 0)
+        sim_fault("mprotect failed");
+}
+
+static size_t history_bytes(const allocation *block)
+{
+    return (block->range.bytes / WORD + 1) * sizeof(history);
+}
+
+static bool holds(const allocation *block, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)block->range.start < block->range.bytes;
+}
+
+/* How many allocations start at or below the address. */
+static size_t rank_of(const void *address)
+{
+    size_t low = 0;
+    for (size_t high = entry_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (entries[middle].start <= (uintptr_t)address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static allocation *find(int device, const void *address)
+{
+    size_t rank = rank_of(address);
+    allocation *block = rank > 0 ? entries[rank - 1].block : NULL;
+    return block && holds(block, address) && sim_same_vendor(block->range.device, device) ? block
+                                                                                          : NULL;
+}
+
+sim_range sim_range_of(int device, const void *pointer)
+{
+    const allocation *block = find(device, pointer);
+    return block ? block->range : (sim_range){.kind = SIM_PAGEABLE};
+}
+
+size_t sim_free_bytes(int device)
+{
+    return SIM_MEMORY_BYTES - used_bytes[device];
+}
+
+sim_result sim_alloc(int device, void **memory, size_t bytes, sim_memory_kind kind)
+{
+    SIM_TRY(sim_capture_forbid("allocation"));
+    if (bytes == 0)
+        return sim_refuse(SIM_INVALID_VALUE, "an allocation of 0 bytes");
+    if (bytes > sim_free_bytes(device))
+        return SIM_OUT_OF_MEMORY;
+    allocation *block = sim_zeroed(sizeof *block);
+    block->range = (sim_range){kind, device, (char *)sim_map(bytes + OFFSET) + OFFSET, bytes};
+    block->words = sim_map(history_bytes(block));
+    if (sim_setting.sampled_blocks == 0)
+        memset(block->range.start, POISON, bytes);
+    protect(block, PROT_NONE);
+
+    size_t rank = rank_of(block->range.start);
+    SIM_GROW(entries, entry_count, entry_room);
+    memmove(entries + rank + 1, entries + rank, (entry_count++ - rank) * sizeof *entries);
+    entries[rank] = (entry){(uintptr_t)block->range.start, block};
+    used_bytes[device] += bytes;
+    sim_count_object(SIM_MEMORY, device, 1);
+    *memory = block->range.start;
+    return SIM_OK;
+}
+
+sim_result sim_free(int device, void *memory, bool pinned)
+{
+    if (!memory)
+        return SIM_OK;
+    allocation *block = find(device, memory);
+    if (!block || block->range.start != memory || pinned != (block->range.kind == SIM_PINNED))
+        sim_fault("%p is not a live allocation of this kind", memory);
+    SIM_TRY(sim_capture_forbid("freeing memory"));
+    /* Drivers wait for the owner's work. A peer's that is still pending will find it gone. */
+    sim_device_drain(block->range.device);
+
+    size_t rank = rank_of(memory);
+    memmove(entries + rank - 1, entries + rank, (entry_count-- - rank) * sizeof *entries);
+    used_bytes[block->range.device] -= block->range.bytes;
+    sim_count_object(SIM_MEMORY, block->range.device, -1);
+    munmap(block->words, history_bytes(block));
+    munmap(block->range.start - OFFSET, block->range.bytes + OFFSET);
+    free(block);
+    return SIM_OK;
+}
+
+void sim_access_begin(const sim_operation *operation, const char *name, bool is_kernel)
+{
+    now.operation = operation;
+    now.name = name;
+    now.is_kernel = is_kernel;
+    now.stamp = (stamp)operation->lane << SIM_TICK_BITS | operation->clock.ticks[operation->lane];
+}
+
+void sim_access_end(void)
+{
+    for (; now.opened; now.opened = now.opened->next_open) {
+        protect(now.opened, PROT_NONE);
+        now.opened->open = false;
+    }
+}
+
+static allocation *open_allocation(const void *address, const char *verb)
+{
+    int device = now.operation->device;
+    allocation *block = find(device, address);
+    if (!block)
+        sim_fault("%s %s %p, which is in no allocation: out of bounds, freed, or host memory",
+                  now.name, verb, address);
+    if (block->open)
+        return block;
+    const sim_range *range = &block->range;
+    if (now.is_kernel && is_hidden(block) && range->device != device &&
+        (range->kind == SIM_POOL_MEMORY || !sim_peer_is_enabled(device, range->device)))
+        sim_fault("%s on device %d %s memory of device %d with no peer access", now.name,
+                  device % SIM_VENDOR_DEVICES, verb, range->device % SIM_VENDOR_DEVICES);
+    protect(block, PROT_READ | PROT_WRITE);
+    block->open = true;
+    block->next_open = now.opened;
+    now.opened = block;
+    return block;
+}
+
+static bool precedes(stamp earlier)
+{
+    uint32_t tick = earlier & ((UINT32_C(1) << SIM_TICK_BITS) - 1);
+    return now.operation->clock.ticks[earlier >> SIM_TICK_BITS] >= tick;
+}
+
+static void require_order(stamp earlier, const char *its_verb, const allocation *block, size_t word,
+                          bool write)
+{
+    if (precedes(earlier))
+        return;
+    sim_fault("unordered accesses: %s on device %d %s byte %zu of %zu that belong to device %d, "
+              "which another stream, of device %d, %s; no event orders the two",
+              now.name, now.operation->device % SIM_VENDOR_DEVICES, write ? "writes" : "reads",
+              word * WORD, block->range.bytes, block->range.device % SIM_VENDOR_DEVICES,
+              sim_lanes[earlier >> SIM_TICK_BITS].device % SIM_VENDOR_DEVICES, its_verb);
+}
+
+static void update_history(const allocation *block, size_t word, bool write)
+{
+    history *past = &block->words[word];
+    require_order(past->writer, "writes", block, word, write);
+    if (write) {
+        require_order(past->readers[0], "reads", block, word, write);
+        require_order(past->readers[1], "reads", block, word, write);
+        *past = (history){.writer = now.stamp};
+        return;
+    }
+    if (!precedes(past->readers[0]))
+        past->readers[1] = past->readers[0];
+    past->readers[0] = now.stamp;
+}
+
+void sim_access(const void *address, size_t bytes, bool write)
+{
+    const char *verb = write ? "writes" : "reads";
+    allocation *block = now.opened;
+    while (block && !holds(block, address))
+        block = block->next_open;
+    if (!block)
+        block = open_allocation(address, verb);
+    size_t offset = (size_t)((const char *)address - block->range.start);
+    if (bytes > block->range.bytes - offset)
+        sim_fault("%s %s %zu bytes at byte %zu of an allocation of %zu: out of bounds", now.name,
+                  verb, bytes, offset, block->range.bytes);
+    if (write && now.is_kernel && is_hidden(block) && block->range.device != now.operation->device)
+        sim_total.peer_stores++;
+    /* Only whole words have a history. */
+    for (size_t word = (offset + WORD - 1) / WORD; word < (offset + bytes) / WORD; word++)
+        update_history(block, word, write);
+}

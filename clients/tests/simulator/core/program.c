@@ -1,0 +1,51 @@
+/* What the stand-ins for NVRTC, nvJitLink and hipRTC have in common. */
+#include "core/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+sim_program *sim_program_create(const char *text)
+{
+    sim_program *program = sim_zeroed(sizeof *program);
+    program->text = sim_zeroed(1);
+    sim_program_append(program, text, strlen(text));
+    return program;
+}
+
+void sim_program_append(sim_program *program, const char *text, size_t bytes)
+{
+    size_t length = strlen(program->text);
+    program->text = sim_resize(program->text, length + bytes + 1);
+    memcpy(program->text + length, text, bytes);
+    program->text[length + bytes] = '\0';
+}
+
+void sim_program_destroy(sim_program *program)
+{
+    free(program->text);
+    free(program->log);
+    free(program->image);
+    free(program);
+}
+
+int sim_string_size(const char *string, size_t *size)
+{
+    *size = (string ? strlen(string) : 0) + 1;
+    return 0;
+}
+
+int sim_string_copy(const char *string, char *copy)
+{
+    string = string ? string : "";
+    memcpy(copy, string, strlen(string) + 1);
+    return 0;
+}
+
+const char *sim_option(int count, const char *const *options, const char *prefix)
+{
+    for (int i = 0; i < count; i++) {
+        if (strncmp(options[i], prefix, strlen(prefix)) == 0)
+            return options[i] + strlen(prefix);
+    }
+    return NULL;
+}

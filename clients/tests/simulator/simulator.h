@@ -1,0 +1,56 @@
+/* What tests can ask of the GPU simulator. docs/gpu-testing.md says how to run a program on it. */
+#ifndef BFFT_SIMULATOR_H
+#define BFFT_SIMULATOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Simulated LTO-IR is the real magic number, then source text. */
+#define SIM_LTOIR_MAGIC "\xed\x43\x4e\x7f"
+
+/* Running totals for this process. */
+typedef struct sim_totals {
+    int64_t calls; /* to the driver or runtime, of those that can be made to fail */
+    int64_t compiles;
+    int64_t creations;    /* of memory, streams, events, modules and graphs */
+    int64_t live_objects; /* those, and references to contexts */
+    int64_t launches;
+    int64_t host_waits;
+    int64_t host_copies; /* between a device and the host */
+    int64_t peer_copies;
+    int64_t peer_stores; /* by kernels, into another device's memory */
+} sim_totals;
+
+sim_totals sim_get_totals(void);
+
+/* The worst of the kernels that ran since sim_measure_start. */
+typedef struct sim_efficiency {
+    int64_t launches;
+    double load_sector_use; /* bytes asked for, over the bytes of the 32-byte sectors touched */
+    double store_sector_use;
+    double bank_conflicts; /* shared-memory cycles, over those needed with no conflict */
+} sim_efficiency;
+
+/* With `blocks` above 0, each launch runs only that many, and fresh memory is not poisoned: large
+ * problems are then quick, and their results are wrong. */
+void sim_measure_start(int blocks);
+sim_efficiency sim_measure_stop(void);
+
+/* Fails the nth call from now (1 is the next) whose name starts with `prefix`; 0 calls it off.
+ * Calls that release something, or restore the current device, never fail. */
+void sim_fail_call(const char *prefix, int64_t nth);
+bool sim_failure_is_pending(void);
+
+/* These two break a correct program, to show that the simulator notices. */
+void sim_drop_event_waits(void);
+/* Counted from 1, in each thread of each kernel. */
+void sim_drop_barrier(int nth);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
