@@ -1,23 +1,27 @@
 #include "kernels/gpu/kernel.h"
 
 #include "base/status.h"
+#include "kernels/gpu/writer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-bfft_pass_limits bfft_gpu_limits(const bfft_gpu_target *target, bfft_precision precision)
-{
-    int64_t points = target->shared_bytes / bfft_element_bytes(precision, false);
-    return (bfft_pass_limits){
-        .max_length = points, .max_strided_length = 1024, .max_rough_length = points / 4};
-}
 
 bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pass,
                                    const bfft_gpu_target *target, bool backwards)
 {
-    (void)kernel, (void)pass, (void)backwards;
-    return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "this version has no kernels for %s",
-                     target->architecture);
+    bfft_writer w = bfft_writer_start(kernel, pass, backwards);
+    int min_blocks = 1;
+    bfft_status status = pass->lines[0].kind == BFFT_LINE_COPY ? bfft_copy_write(&w) : bfft_stockham_write(&w, target, &min_blocks);
+    if (status == BFFT_OK)
+        status = bfft_writer_finish(&w, target, min_blocks);
+    bfft_writer_free(&w);
+    /* CUDA limits the blocks of a launch, and HIP the threads. */
+    if (status == BFFT_OK && (kernel->blocks > INT32_MAX || (target->backend == BFFT_HIP && kernel->blocks * kernel->threads > UINT32_MAX)))
+        status = BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a brick needs %" PRId64 " blocks of %d threads, more than %s can launch; split it",
+                           kernel->blocks, kernel->threads, target->architecture);
+    if (status != BFFT_OK)
+        bfft_gpu_kernel_free(kernel);
+    return status;
 }
 
 void bfft_gpu_kernel_free(bfft_gpu_kernel *kernel)

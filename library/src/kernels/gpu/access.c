@@ -1,0 +1,327 @@
+/* The text that reaches global memory through a view. */
+#include "base/arithmetic.h"
+#include "base/status.h"
+#include "kernels/gpu/writer.h"
+
+#include <stdio.h>
+
+/* Up to this many segments are arguments, and are picked without a memory access. */
+#define MAX_ARGUMENT_SEGMENTS 4
+#define MAX_BUFFERS 64
+#define MAX_SEGMENT_WORDS (2 * BFFT_PASS_MAX_DIMS + BFFT_MAX_DIMS + 8)
+
+typedef struct view_writer {
+    bfft_writer *w;
+    const bfft_view *view;
+    int side, line_dim;
+    int64_t count; /* of positions */
+    const char *type;
+    bool gaps, factors, unit_stride, far, in_table;
+} view_writer;
+
+static view_writer examine(bfft_writer *w, const bfft_pass *pass, int side)
+{
+    const bfft_line *line = &pass->lines[0];
+    const bfft_view *view = side ? &pass->store : &pass->load;
+    view_writer v = {.w = w,
+                     .view = view,
+                     .side = side,
+                     .line_dim = line->dim,
+                     .count = side ? bfft_line_output_count(line) : bfft_line_input_count(line),
+                     .type = view->real ? "bfft_real" : "bfft_complex",
+                     .unit_stride = true,
+                     .in_table = view->segment_count > MAX_ARGUMENT_SEGMENTS};
+    int64_t covered = 0;
+    for (int i = 0; i < view->segment_count; i++) {
+        const bfft_segment *segment = &view->segments[i];
+        covered += segment->end - segment->begin;
+        v.factors |= segment->re_factor != 1 || segment->im_factor != 1;
+        v.unit_stride &= segment->stride[line->dim] == 1;
+        v.far |= bfft_abs(segment->stride[line->dim]) > INT32_MAX / (2 * v.count);
+    }
+    v.gaps = covered < v.count;
+    return v;
+}
+
+bool bfft_access_has_pairs(const bfft_pass *pass, int side)
+{
+    view_writer v = examine(NULL, pass, side);
+    const bfft_line *line = &pass->lines[0];
+    bool even = line->length % 2 == 0;
+    for (int d = 0; d < pass->ndim; d++)
+        even &= d == line->dim || v.view->segments[0].stride[d] % 2 == 0;
+    return even && line->kind == (side ? BFFT_LINE_C2R : BFFT_LINE_R2C) &&
+           v.view->segment_count == 1 && v.unit_stride && !v.gaps && !v.factors;
+}
+
+static void write_types(const view_writer *v)
+{
+    bfft_text *text = &v->w->types;
+    int others = v->w->dim_count;
+    bfft_text_add(text, "typedef struct bfft_segment%d {\n    int64_t buffer, offset, begin, end, stride[%d];\n",
+                  v->side, others + 1);
+    if (v->factors)
+        bfft_text_add(text, "    bfft_real re, im;\n");
+    if (v->view->callbacks)
+        bfft_text_add(text, "    int64_t span_stride, index[8], step[%d];\n", others + 1);
+    bfft_text_add(text, "} bfft_segment%d;\n", v->side);
+}
+
+/* The members of a bfft_segment<side>. The line's dimension comes last in its arrays, and offsets
+ * and indices are those of position 0. */
+static int pack_segment(const view_writer *v, const bfft_segment *segment, bfft_word *words)
+{
+    const bfft_writer *w = v->w;
+    int64_t stride = segment->stride[v->line_dim], step = segment->index_step[v->line_dim];
+    int count = 0;
+    words[count++] = (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = segment->buffer};
+    words[count++] = (bfft_word){.value = segment->offset - segment->begin * stride};
+    words[count++] = (bfft_word){.value = segment->begin};
+    words[count++] = (bfft_word){.value = segment->end};
+    for (int i = 0; i < w->dim_count; i++)
+        words[count++] = (bfft_word){.value = segment->stride[w->dims[i]]};
+    words[count++] = (bfft_word){.value = stride};
+    if (v->factors)
+        count += bfft_writer_pack_complex(w, segment->re_factor, segment->im_factor, words + count);
+    if (!v->view->callbacks)
+        return count;
+    words[count++] = (bfft_word){.value = step ? stride / step : stride};
+    for (int axis = 0; axis < BFFT_MAX_DIMS; axis++)
+        words[count++] = (bfft_word){.value = segment->index[axis] - (axis == v->view->axis_of[v->line_dim] ? segment->begin * step : 0)};
+    for (int i = 0; i < w->dim_count; i++)
+        words[count++] = (bfft_word){.value = segment->index_step[w->dims[i]]};
+    words[count++] = (bfft_word){.value = step};
+    return count;
+}
+
+/* Finds the element at a position, given its segment. */
+static void write_place_function(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    int side = v->side, last = w->dim_count;
+    BFFT_FUNCTIONS(w,
+                   "BFFT_INLINE bfft_place bfft_place%d(const bfft_segment%d *s, int64_t buffer, const bfft_coordinates *c, bfft_index p)\n"
+                   "{\n    bfft_place at = {0};\n    int64_t line = s->offset",
+                   side, side);
+    for (int i = 0; i < last; i++)
+        BFFT_FUNCTIONS(w, " + c->x%d * s->stride[%d]", i, i);
+    if (v->unit_stride)
+        BFFT_FUNCTIONS(w, ", along = p;\n");
+    else
+        BFFT_FUNCTIONS(w, ", along = p * (%s)s->stride[%d];\n", v->far ? "int64_t" : "int", last);
+    BFFT_FUNCTIONS(w, "    at.address = (%s *)buffer + line + along;\n", v->type);
+    BFFT_FUNCTIONS(w, "    at.exists = %s;\n", v->gaps ? "p >= (bfft_index)s->begin && p < (bfft_index)s->end" : "1");
+    if (v->factors)
+        BFFT_FUNCTIONS(w, "    at.re = s->re;\n    at.im = s->im;\n");
+    if (v->view->callbacks) {
+        BFFT_FUNCTIONS(w,
+                       "    at.span.buffer = (void *)buffer;\n    at.span.offset = line + along;\n"
+                       "    at.span.stride = s->span_stride;\n    at.span.count = 1;\n    at.span.axis = %d;\n"
+                       "    BFFT_UNROLL for (int axis = 0; axis < 8; axis++)\n        at.span.index[axis] = s->index[axis];\n",
+                       v->view->axis_of[v->line_dim]);
+        for (int i = 0; i < last; i++)
+            BFFT_FUNCTIONS(w, "    at.span.index[%d] += c->x%d * s->step[%d];\n", v->view->axis_of[w->dims[i]], i, i);
+        BFFT_FUNCTIONS(w, "    at.span.index[%d] += p * s->step[%d];\n", v->view->axis_of[v->line_dim], last);
+    }
+    BFFT_FUNCTIONS(w, "    return at;\n}\n");
+}
+
+static void write_search_in_arguments(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    int side = v->side;
+    for (int i = 0; i < v->view->segment_count; i++) {
+        bfft_word words[MAX_SEGMENT_WORDS];
+        int count = pack_segment(v, &v->view->segments[i], words);
+        for (int k = 0; k < count; k++)
+            bfft_writer_add_word(w, words[k]);
+        char name[32];
+        snprintf(name, sizeof name, "segment%d_%d", side, i);
+        bfft_text_add(&w->members, "    bfft_segment%d %s;\n", side, name);
+        if (i == 0)
+            BFFT_FUNCTIONS(w, "    bfft_place at = ");
+        else
+            BFFT_FUNCTIONS(w, "    if (p >= (bfft_index)a->%s.begin)\n        at = ", name);
+        BFFT_FUNCTIONS(w, "bfft_place%d(&a->%s, a->%s.buffer, c, p);\n", side, name, name);
+    }
+    BFFT_FUNCTIONS(w, "    return at;\n");
+}
+
+/* Buffers change from one execution to the next, so the table only numbers them. */
+static bfft_status write_search_in_table(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    const bfft_view *view = v->view;
+    int side = v->side, buffers[MAX_BUFFERS], buffer_count = 0;
+    bfft_word words[MAX_SEGMENT_WORDS];
+    int size = pack_segment(v, &view->segments[0], words);
+    char type[32];
+    snprintf(type, sizeof type, "bfft_segment%d", side);
+    int64_t *table = bfft_writer_add_table(w, type, "segments", side, (int64_t)sizeof *table * size * view->segment_count);
+    for (int i = 0; table && i < view->segment_count; i++) {
+        pack_segment(v, &view->segments[i], words);
+        int slot = 0;
+        while (slot < buffer_count && buffers[slot] != words[0].buffer)
+            slot++;
+        if (slot == MAX_BUFFERS)
+            return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a kernel can reach at most %d buffers", MAX_BUFFERS);
+        buffers[slot] = words[0].buffer;
+        buffer_count = (int)bfft_max(buffer_count, slot + 1);
+        words[0].value = slot;
+        for (int k = 0; k < size; k++)
+            *table++ = words[k].value;
+    }
+    /* Segments tend to be equally long, so the guess is right or next to it. */
+    bfft_writer_add_integer(w, "last_segment", side, view->segment_count - 1);
+    bfft_writer_add_integer(w, "segment_rate", side, ((int64_t)view->segment_count << 32) / v->count);
+    BFFT_FUNCTIONS(w,
+                   "    const %s *first = a->segments%d, *s = first + (p * a->segment_rate%d >> 32);\n"
+                   "    while (s > first && p < s->begin)\n        s--;\n"
+                   "    while (s < first + a->last_segment%d && p >= s->end)\n        s++;\n"
+                   "    int64_t buffer = 0;\n",
+                   type, side, side, side);
+    for (int slot = 0; slot < buffer_count; slot++) {
+        bfft_text_add(&w->members, "    int64_t buffer%d_%d;\n", side, slot);
+        bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = buffers[slot]});
+        BFFT_FUNCTIONS(w, "    buffer = (int)s->buffer == %d ? a->buffer%d_%d : buffer;\n", slot, side, slot);
+    }
+    BFFT_FUNCTIONS(w, "    return bfft_place%d(s, buffer, c, p);\n", side);
+    return BFFT_OK;
+}
+
+/* A twiddle is the product of two table entries, for the high and the low bits of its exponent. */
+static void write_twiddle_lookup(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    int64_t period = v->view->modulation.period;
+    int bits = 0;
+    while ((INT64_C(1) << 2 * bits) < period)
+        bits++;
+    int64_t low = INT64_C(1) << bits, high = bfft_ceil_div(period, low);
+    int64_t sign = bfft_line_is_backward(&w->pass->lines[0]) ? -1 : 1;
+    void *table = bfft_writer_add_table(w, "bfft_complex", "turns", v->side,
+                                        (low + high) * bfft_element_bytes(w->pass->precision, false));
+    for (int64_t i = 0; table && i < low + high; i++)
+        bfft_root_store(table, w->pass->precision, i, bfft_root_of_unity(sign * (i < low ? i : (i - low) * low), period));
+    const char *type = period > INT32_MAX ? "int64_t" : "int";
+    BFFT_FUNCTIONS(w,
+                   "    %s e = p * (%s)x;\n"
+                   "    return bfft_times(a->turns%d[e & %lld], a->turns%d[%lld + (e >> %d)]);\n",
+                   type, type, v->side, (long long)low - 1, v->side, (long long)low, bits);
+}
+
+static void write_modulation(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    const bfft_modulation *modulation = &v->view->modulation;
+    int side = v->side;
+    bfft_writer_add_integer(w, "origin", side, modulation->origin);
+    BFFT_FUNCTIONS(w,
+                   "BFFT_INLINE bfft_complex bfft_turn%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
+                   "{\n    int64_t x = a->origin%d",
+                   side, side);
+    for (int i = 0; i < w->dim_count; i++) {
+        bfft_writer_add_integer(w, side ? "store_weight" : "load_weight", i, modulation->weight[w->dims[i]]);
+        BFFT_FUNCTIONS(w, " + c->x%d * a->%s_weight%d", i, side ? "store" : "load", i);
+    }
+    BFFT_FUNCTIONS(w, ";\n");
+    if (modulation->kind == BFFT_MODULATE_TWIDDLE) {
+        write_twiddle_lookup(v);
+    } else {
+        bfft_writer_add_integer(w, "line_weight", side, modulation->weight[v->line_dim]);
+        bfft_text_add(&w->members, "    const bfft_complex *turns%d;\n", side);
+        bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = modulation->buffer});
+        BFFT_FUNCTIONS(w, "    return a->turns%d[x + p * a->line_weight%d];\n", side, side);
+    }
+    BFFT_FUNCTIONS(w, "}\n");
+}
+
+static void write_move(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    int side = v->side;
+    const char *value = v->view->real ? "v.re" : "v";
+    if (v->view->callbacks) {
+        bfft_text_add(&w->members, "    void *user%d;\n", side);
+        bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_USER, .buffer = side});
+        BFFT_FUNCTIONS(w, "#if BFFT_CALLBACK%d\n        bfft_call%d(&at.span, &%s, a->user%d);\n#else\n", side, side, value, side);
+    }
+    if (side)
+        BFFT_FUNCTIONS(w, "        BFFT_STORE((%s *)at.address, %s);\n", v->type, value);
+    else
+        BFFT_FUNCTIONS(w, "        %s = BFFT_LOAD((const %s *)at.address);\n", value, v->type);
+    if (v->view->callbacks)
+        BFFT_FUNCTIONS(w, "#endif\n");
+}
+
+static void write_access(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    const char *factors = v->factors ? "        v = bfft_make(v.re * at.re, v.im * at.im);\n" : "";
+    bool table = v->view->modulation.kind == BFFT_MODULATE_TABLE;
+    if (v->side == 0) {
+        BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_complex bfft_read(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
+                          "{\n    bfft_complex v = {0, 0};\n    bfft_place at = bfft_find0(a, c, p);\n    if (at.exists) {\n");
+        write_move(v);
+        BFFT_FUNCTIONS(w, "%s%s    }\n    return v;\n}\n", factors,
+                       table ? "        v = bfft_times(v, bfft_turn0(a, c, p));\n" : "");
+        return;
+    }
+    BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_complex bfft_scaled(const bfft_arguments *a, bfft_complex v)\n{\n");
+    if (w->pass->scale != 1) {
+        bfft_word words[2];
+        int count = bfft_writer_pack_complex(w, w->pass->scale, 0, words);
+        for (int i = 0; i < count; i++)
+            bfft_writer_add_word(w, words[i]);
+        bfft_text_add(&w->members, "    bfft_real scale, unused;\n");
+        BFFT_FUNCTIONS(w, "    v = bfft_make(v.re * a->scale, v.im * a->scale);\n");
+    }
+    BFFT_FUNCTIONS(w, "    return v;\n}\n"
+                      "BFFT_INLINE void bfft_write(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p, bfft_complex v)\n"
+                      "{\n    bfft_place at = bfft_find1(a, c, p);\n    if (at.exists) {\n        v = bfft_scaled(a, v);\n%s%s",
+                   table ? "        v = bfft_times(v, bfft_turn1(a, c, p));\n" : "", factors);
+    write_move(v);
+    BFFT_FUNCTIONS(w, "    }\n}\n");
+}
+
+static void write_pairs(const view_writer *v)
+{
+    int side = v->side;
+    BFFT_FUNCTIONS(v->w,
+                   "BFFT_INLINE int bfft_aligned%d(const bfft_arguments *a)\n{\n"
+                   "    return !BFFT_CALLBACK%d && ((a->segment%d_0.buffer + a->segment%d_0.offset * sizeof(bfft_real)) & (sizeof(bfft_complex) - 1)) == 0;\n}\n"
+                   "BFFT_INLINE bfft_complex *bfft_pair%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n{\n"
+                   "    return (bfft_complex *)bfft_find%d(a, c, 0).address + p;\n}\n",
+                   side, side, side, side, side, side);
+}
+
+static bfft_status write_view(bfft_writer *w, int side)
+{
+    view_writer v = examine(w, w->pass, side);
+    write_types(&v);
+    write_place_function(&v);
+    BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_place bfft_find%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n{\n", side);
+    if (v.in_table)
+        BFFT_TRY(write_search_in_table(&v));
+    else
+        write_search_in_arguments(&v);
+    BFFT_FUNCTIONS(w, "}\n");
+    if (v.view->modulation.kind != BFFT_MODULATE_NONE)
+        write_modulation(&v);
+    write_access(&v);
+    if (bfft_access_has_pairs(w->pass, side))
+        write_pairs(&v);
+    return BFFT_OK;
+}
+
+bfft_status bfft_access_write(bfft_writer *w)
+{
+    bfft_text_add(&w->types, "typedef struct bfft_place {\n    void *address;\n    int exists;\n"
+                             "    bfft_real re, im;\n    bfft_span span;\n} bfft_place;\n"
+                             "typedef struct bfft_coordinates {\n    bfft_index x0");
+    for (int i = 1; i < w->dim_count; i++)
+        bfft_text_add(&w->types, ", x%d", i);
+    bfft_text_add(&w->types, ";\n} bfft_coordinates;\n");
+    BFFT_TRY(write_view(w, 0));
+    return write_view(w, 1);
+}

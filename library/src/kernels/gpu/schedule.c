@@ -1,0 +1,169 @@
+#include "kernels/gpu/schedule.h"
+
+#include "base/arithmetic.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+
+#define SECTOR_BYTES 32
+
+static bool is_strided(const bfft_pass *pass, const bfft_view *view)
+{
+    const int64_t *stride = view->segments[0].stride;
+    int line_dim = pass->lines[0].dim;
+    for (int d = 0; d < pass->ndim; d++)
+        if (d != line_dim && bfft_abs(stride[d]) < bfft_abs(stride[line_dim]))
+            return true;
+    return false;
+}
+
+int bfft_schedule_line_order(const bfft_pass *pass, int *dims)
+{
+    /* Scattered stores cost more than scattered loads. */
+    const bfft_view *view = is_strided(pass, &pass->store) || !is_strided(pass, &pass->load) ? &pass->store : &pass->load;
+    const int64_t *stride = view->segments[0].stride;
+    int count = 0;
+    for (int d = 0; d < pass->ndim; d++) {
+        if (d == pass->lines[0].dim)
+            continue;
+        int at = count++;
+        for (; at > 0 && bfft_abs(stride[dims[at - 1]]) > bfft_abs(stride[d]); at--)
+            dims[at] = dims[at - 1];
+        dims[at] = d;
+    }
+    return count;
+}
+
+static bfft_tile_problem describe_problem(const bfft_pass *pass)
+{
+    const bfft_line *line = &pass->lines[0];
+    bool real = line->kind == BFFT_LINE_R2C || line->kind == BFFT_LINE_C2R;
+    bfft_tile_problem problem = {.lines = 1,
+                                 .packed = real && line->length % 2 == 0,
+                                 .value_bytes = (int)bfft_element_bytes(pass->precision, false)};
+    problem.length = (int)(problem.packed ? line->length / 2 : line->length);
+    problem.heavy = bfft_length_is_rough(problem.length);
+    for (int d = 0; d < pass->ndim; d++)
+        problem.lines *= d == line->dim ? 1 : pass->extent[d];
+    for (int side = 0; side < 2; side++) {
+        const bfft_view *view = side ? &pass->store : &pass->load;
+        problem.strided[side] = is_strided(pass, view);
+        bool in_pairs = problem.packed && !problem.strided[side];
+        problem.row_bytes[side] = (int)bfft_element_bytes(pass->precision, view->real && !in_pairs);
+        problem.heavy |= view->segment_count > 1 || view->modulation.kind != BFFT_MODULATE_NONE;
+    }
+    return problem;
+}
+
+/* Whether threads that each take an item of a contiguous line use most of the sectors they touch. */
+static bool fills_sectors(int items, int element_bytes)
+{
+    int run = items * element_bytes;
+    int wasted = SECTOR_BYTES - (int)bfft_min(run & -run, SECTOR_BYTES);
+    return 9 * wasted * (1 + 32 / items) <= 32 * element_bytes;
+}
+
+/* A round without butterflies. Along contiguous lines it walks the tile in the order of memory. */
+static bfft_round *add_plain_round(bfft_schedule *s, int side, int count)
+{
+    bool strided = s->problem.strided[side];
+    int items = strided ? (int)bfft_min(count, s->shape.threads / s->shape.lines) : count;
+    bfft_round *round = &s->rounds[s->round_count++];
+    *round = (bfft_round){.items = items,
+                          .width = (int)bfft_ceil_div(count, items),
+                          .in_count = count,
+                          .out_count = count,
+                          .out_span = items,
+                          .lines_first = strided};
+    return round;
+}
+
+static void add_butterfly_rounds(bfft_schedule *s, bool backward)
+{
+    const bfft_tile_shape *shape = &s->shape;
+    bool bluestein = s->padded_length != s->problem.length;
+    int last = shape->radix_count - 1, count = bluestein ? 2 * last + 1 : last + 1;
+    for (int i = 0, span = 1; i < count; i++) {
+        /* Bluestein's way back takes the radices in reverse, so that the turn stays in registers. */
+        int radix = shape->radices[i <= last ? i : 2 * last - i];
+        bool turns = bluestein && i == last;
+        s->rounds[s->round_count++] = (bfft_round){
+            .items = s->padded_length / radix,
+            .width = radix,
+            .in_count = i == 0 ? s->problem.length : s->padded_length,
+            .out_count = i == count - 1 ? s->problem.length : s->padded_length,
+            .out_span = turns ? 1 : span,
+            .lines_first = s->problem.strided[2 * i >= count],
+            .butterfly = true,
+            .span = span,
+            .backward = bluestein ? i > last : backward,
+            .turns = turns,
+            .chirp_in = bluestein && i == 0,
+            .chirp_out = bluestein && i == count - 1};
+        span = turns ? radix : span * radix;
+    }
+}
+
+static void add_rounds(bfft_schedule *s, const bfft_line *line)
+{
+    const bfft_tile_problem *problem = &s->problem;
+    const bfft_tile_shape *shape = &s->shape;
+    int length = problem->length;
+    bool bluestein = s->padded_length != length;
+    bool unpacks = problem->packed && line->kind == BFFT_LINE_R2C;
+    bool packs = problem->packed && line->kind == BFFT_LINE_C2R;
+    int in_count = problem->packed ? length + packs : (int)bfft_line_input_count(line);
+    int out_count = problem->packed ? length + unpacks : (int)bfft_line_output_count(line);
+    bool stages[2];
+    for (int side = 0; side < 2; side++)
+        stages[side] = !problem->strided[side] && !bluestein && length > 1 &&
+                       !fills_sectors(length / shape->radices[side ? shape->radix_count - 1 : 0], problem->row_bytes[side]);
+
+    s->round_count = 0;
+    if (packs || stages[0])
+        add_plain_round(s, 0, in_count);
+    bfft_round *first = &s->rounds[s->round_count];
+    add_butterfly_rounds(s, bfft_line_is_backward(line));
+    bfft_round *last = &s->rounds[s->round_count - 1];
+    first->mirrors = packs;
+    first->in_count = (int)bfft_min(first->in_count, in_count);
+    last->out_count = (int)bfft_min(last->out_count, out_count);
+    if (unpacks || stages[1])
+        add_plain_round(s, 1, out_count)->mirrors = unpacks;
+
+    for (int i = 0; i < s->round_count; i++)
+        s->rounds[i].iterations = (int)bfft_ceil_div((int64_t)shape->lines * s->rounds[i].items, shape->threads);
+}
+
+static bool fit_shared_memory(bfft_schedule *s, int64_t limit)
+{
+    int64_t element_bytes = s->problem.value_bytes / (s->halves ? 2 : 1);
+    s->shared_bytes = 0;
+    for (int i = 0; i + 1 < s->round_count; i++) {
+        bfft_round *round = &s->rounds[i];
+        round->layout = bfft_shared_layout_choose(s, round, round + 1, limit);
+        s->shared_bytes = bfft_max(s->shared_bytes, round->layout.elements * element_bytes);
+    }
+    return s->shared_bytes <= limit;
+}
+
+bfft_status bfft_schedule_make(bfft_schedule *schedule, const bfft_pass *pass,
+                               const bfft_gpu_target *target)
+{
+    bfft_schedule *s = schedule;
+    *s = (bfft_schedule){.problem = describe_problem(pass)};
+    for (int max_lines = 256; max_lines > 0; max_lines = s->shape.lines / 2) {
+        s->shape = bfft_tile_shape_choose(&s->problem, target, max_lines);
+        s->padded_length = 1;
+        for (int i = 0; i < s->shape.radix_count; i++)
+            s->padded_length *= s->shape.radices[i];
+        add_rounds(s, &pass->lines[0]);
+        /* A tile that leaves no room for padding goes in halves. A mirror needs both parts at once. */
+        int64_t tile_bytes = (int64_t)s->shape.lines * s->padded_length * s->problem.value_bytes;
+        s->halves = !s->problem.packed && tile_bytes + tile_bytes / 16 > target->shared_bytes;
+        if (s->padded_length >= s->problem.length && fit_shared_memory(s, target->shared_bytes))
+            return BFFT_OK;
+    }
+    return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a line of %" PRId64 " points does not fit in the shared memory of %s",
+                     pass->lines[0].length, target->architecture);
+}

@@ -1,0 +1,366 @@
+/* The body of a transform kernel, round by round. In the text, round k keeps value q of a thread's
+ * item i in re<k>[i][q] and im<k>[i][q]; l is the item's line in the tile, and j its number. */
+#include "base/arithmetic.h"
+#include "base/status.h"
+#include "kernels/butterfly.h"
+#include "kernels/gpu/schedule.h"
+#include "kernels/gpu/writer.h"
+
+#include <stdio.h>
+
+static int64_t value_bytes(const bfft_writer *w, int64_t count)
+{
+    return count * bfft_element_bytes(w->pass->precision, false);
+}
+
+/* Opens the loop over a thread's items. The forms are those in which a compiler sees what stays the
+ * same from one item to the next. */
+static void open_items(bfft_writer *w, const bfft_schedule *s, const bfft_round *round)
+{
+    int threads = s->shape.threads, lines = s->shape.lines;
+    int inner = round->lines_first ? lines : round->items, outer = round->lines_first ? round->items : lines;
+    char fast = round->lines_first ? 'l' : 'j', slow = round->lines_first ? 'j' : 'l';
+    BFFT_BODY(w, "    BFFT_UNROLL for (int i = 0; i < %d; i++) {\n", round->iterations);
+    if (threads % inner == 0)
+        BFFT_BODY(w, "        const int %c = thread %% %d, %c = thread / %d + i * %d;\n", fast, inner, slow, inner, threads / inner);
+    else if (inner % threads == 0)
+        BFFT_BODY(w, "        const int %c = thread + i %% %d * %d, %c = i / %d;\n", fast, inner / threads, threads, slow, inner / threads);
+    else
+        BFFT_BODY(w, "        const int %c = (thread + i * %d) %% %d, %c = (thread + i * %d) / %d;\n", fast, threads, inner, slow, threads, inner);
+    if (round->iterations * threads > inner * outer)
+        BFFT_BODY(w, "        if (i == %d && %c >= %d)\n            continue;\n", round->iterations - 1, slow, outer);
+}
+
+static void open_line(bfft_writer *w, const bfft_schedule *s, const bfft_round *round)
+{
+    open_items(w, s, round);
+    BFFT_BODY(w, "        bfft_coordinates c;\n        if (!bfft_locate(a, block * %d + l, &c))\n            continue;\n", s->shape.lines);
+}
+
+/* Opens the loop over an item's values, with p the position of each, if that is below `count`. */
+static void open_values(bfft_writer *w, const bfft_round *round, bool output)
+{
+    int span = output ? round->out_span : round->items, count = output ? round->out_count : round->in_count;
+    BFFT_BODY(w, "        BFFT_UNROLL for (int q = 0; q < %d; q++) {\n", round->width);
+    if (span == round->items)
+        BFFT_BODY(w, "            const int p = j + q * %d;\n", span);
+    else
+        BFFT_BODY(w, "            const int p = (int)((unsigned)j / %d * %d + (unsigned)j %% %d) + q * %d;\n", span, span * round->width, span, span);
+    if (count < round->items * round->width)
+        BFFT_BODY(w, "            if (q >= %d && (q > %d || p >= %d))\n                continue;\n", count / span, count / span, count);
+}
+
+static void close_loops(bfft_writer *w)
+{
+    BFFT_BODY(w, "        }\n    }\n");
+}
+
+static int integer_root(int width)
+{
+    int root = 1;
+    while (root * root < width)
+        root++;
+    return root;
+}
+
+/* The twiddle of a long line's factor, at positions j + q * items. Its table is too scattered to be
+ * read for each value, so most are products of the entries for j, and for both digits of q. */
+static void write_line_twiddle(bfft_writer *w, const bfft_round *round, int k, int side)
+{
+    const bfft_view *view = side ? &w->pass->store : &w->pass->load;
+    if (view->modulation.kind != BFFT_MODULATE_TWIDDLE)
+        return;
+    int width = (int)bfft_ceil_div(side ? round->out_count : round->in_count, round->items);
+    int root = integer_root(width);
+    BFFT_BODY(w,
+              "        bfft_complex first = bfft_turn%d(a, &c, j < %d ? j : 0), high = first, low[%d];\n"
+              "        BFFT_UNROLL for (int q = 0; q < %d; q++) {\n"
+              "            if (q > 0 && q < %d)\n                low[q] = bfft_turn%d(a, &c, q * %d);\n"
+              "            else if (q > 0 && q %% %d == 0)\n                high = bfft_times(first, bfft_turn%d(a, &c, q * %d));\n"
+              "            bfft_scale(&re%d[i][q], &im%d[i][q], q %% %d ? bfft_times(high, low[q %% %d]) : high);\n"
+              "        }\n",
+              side, side ? round->out_count : round->in_count, root, width, root, side, round->items, root, side, round->items, k, k, root, root);
+}
+
+static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *value)
+{
+    const bfft_round *round = &s->rounds[0];
+    open_line(w, s, round);
+    open_values(w, round, false);
+    BFFT_BODY(w, "            const bfft_complex v = %s;\n            re0[i][q] = v.re;\n            im0[i][q] = v.im;\n", value);
+    close_loops(w);
+}
+
+static void write_load(bfft_writer *w, const bfft_schedule *s)
+{
+    const bfft_round *round = &s->rounds[0];
+    bfft_line_kind kind = w->pass->lines[0].kind;
+    bool pairs = bfft_access_has_pairs(w->pass, 0);
+    if (pairs) {
+        BFFT_BODY(w, "    if (bfft_aligned0(a)) {\n");
+        write_loads(w, s, "BFFT_LOAD((const bfft_complex *)bfft_pair0(a, &c, p))");
+        BFFT_BODY(w, "    } else {\n");
+    }
+    write_loads(w, s, kind == BFFT_LINE_R2C && s->problem.packed
+                          ? "bfft_make(bfft_read(a, &c, 2 * p).re, bfft_read(a, &c, 2 * p + 1).re)"
+                          : "bfft_read(a, &c, p)");
+    if (pairs)
+        BFFT_BODY(w, "    }\n");
+    if (w->pass->load.modulation.kind == BFFT_MODULATE_TWIDDLE) {
+        open_line(w, s, round);
+        write_line_twiddle(w, round, 0, 0);
+        BFFT_BODY(w, "    }\n");
+    }
+    if (kind == BFFT_LINE_C2R && !s->problem.packed) {
+        /* Each mode but 0 also stands for its conjugate, and only real parts will be stored. */
+        open_items(w, s, round);
+        open_values(w, round, false);
+        BFFT_BODY(w, "            re0[i][q] = p ? 2 * re0[i][q] : re0[i][q];\n            im0[i][q] = p ? 2 * im0[i][q] : 0;\n");
+        close_loops(w);
+    }
+}
+
+static void write_stores(bfft_writer *w, const bfft_schedule *s, const char *statement)
+{
+    int k = s->round_count - 1;
+    open_line(w, s, &s->rounds[k]);
+    write_line_twiddle(w, &s->rounds[k], k, 1);
+    open_values(w, &s->rounds[k], true);
+    BFFT_BODY(w, "            const bfft_complex v = {re%d[i][q], im%d[i][q]};\n            %s;\n", k, k, statement);
+    close_loops(w);
+}
+
+static void write_store(bfft_writer *w, const bfft_schedule *s)
+{
+    bool pairs = bfft_access_has_pairs(w->pass, 1);
+    if (pairs) {
+        BFFT_BODY(w, "    if (bfft_aligned1(a)) {\n");
+        write_stores(w, s, "BFFT_STORE(bfft_pair1(a, &c, p), bfft_scaled(a, v))");
+        BFFT_BODY(w, "    } else {\n");
+    }
+    write_stores(w, s, w->pass->lines[0].kind == BFFT_LINE_C2R && s->problem.packed
+                           ? "bfft_write(a, &c, 2 * p, bfft_make(v.re, 0));\n            bfft_write(a, &c, 2 * p + 1, bfft_make(v.im, 0))"
+                           : "bfft_write(a, &c, p, v)");
+    if (pairs)
+        BFFT_BODY(w, "    }\n");
+}
+
+/* The rows of the table are the values q that are loaded; row r of a derived table holds q = r + 1
+ * below the root of the width, and then the multiples of that root. */
+static void write_twiddles(bfft_writer *w, const bfft_schedule *s, int k)
+{
+    const bfft_round *round = &s->rounds[k];
+    int width = round->width, span = round->span;
+    int root = s->shape.derive_twiddles ? integer_root(width) : width;
+    int rows = root - 1 + (width - 1) / root;
+    void *table = bfft_writer_add_table(w, "bfft_complex", "twiddles", k, value_bytes(w, (int64_t)rows * span));
+    for (int64_t i = 0; table && i < (int64_t)rows * span; i++) {
+        int64_t row = i / span, q = row + 1 < root ? row + 1 : (row + 2 - root) * root;
+        bfft_root_store(table, w->pass->precision, i, bfft_root_of_unity((round->backward ? -q : q) * (i % span), (int64_t)span * width));
+    }
+    BFFT_BODY(w,
+              "        const bfft_complex *row = a->twiddles%d + (unsigned)j %% %d;\n"
+              "        bfft_complex high, low[%d];\n"
+              "        BFFT_UNROLL for (int q = 1; q < %d; q++) {\n"
+              "            if (q < %d)\n                low[q] = row[(q - 1) * %d];\n"
+              "            else if (q %% %d == 0)\n                high = row[(q / %d + %d) * %d];\n"
+              "            bfft_scale(&re%d[i][q], &im%d[i][q], q < %d ? low[q] : q %% %d ? bfft_times(high, low[q %% %d]) : high);\n"
+              "        }\n",
+              k, span, root, width, root, span, root, root, root - 2, span, k, k, root, root, root);
+}
+
+static void write_chirp(bfft_writer *w, const bfft_round *round, int k, bool output)
+{
+    open_values(w, round, output);
+    BFFT_BODY(w, "            bfft_scale(&re%d[i][q], &im%d[i][q], a->chirp0[p]);\n        }\n", k, k);
+}
+
+static void write_butterfly(bfft_writer *w, int radix, int k, bool backward)
+{
+    BFFT_BODY(w, "        bfft_dft%d(%s%d[i], %s%d[i]);\n", radix, backward ? "im" : "re", k, backward ? "re" : "im", k);
+}
+
+static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
+{
+    const bfft_round *round = &s->rounds[k];
+    open_items(w, s, round);
+    if (round->chirp_in)
+        write_chirp(w, round, k, false);
+    if (round->span > 1)
+        write_twiddles(w, s, k);
+    write_butterfly(w, round->width, k, round->backward);
+    if (round->turns) {
+        BFFT_BODY(w,
+                  "        BFFT_UNROLL for (int q = 0; q < %d; q++)\n"
+                  "            bfft_scale(&re%d[i][q], &im%d[i][q], a->spectrum0[j + q * %d]);\n",
+                  round->width, k, k, round->items);
+        write_butterfly(w, round->width, k, true);
+    }
+    if (round->chirp_out)
+        write_chirp(w, round, k, true);
+    BFFT_BODY(w, "    }\n");
+}
+
+/* Declares `at`, the shared element of position p. Whole periods separate the values of an item that
+ * is read, and none those of one that is written, so the padding needs only j. */
+static void write_shared_address(bfft_writer *w, const bfft_shared_layout *layout, const bfft_round *round, bool writing)
+{
+    BFFT_BODY(w, "            const int at = l * %d + (p", layout->line_pitch);
+    if (layout->pad)
+        BFFT_BODY(w, " + (int)((unsigned)j / %d) * %d + q * %d", writing ? round->out_span : layout->period, layout->pad,
+                  writing ? 0 : round->items / layout->period * layout->pad);
+    BFFT_BODY(w, ") * %d;\n", layout->pitch);
+}
+
+/* Value p of a real line's spectrum from its packed transform, or the reverse: x + y* + t (x - y*),
+ * with x and y from positions p and length - p. */
+static void write_mirrored_read(bfft_writer *w, const bfft_schedule *s, const bfft_shared_layout *layout, int k)
+{
+    int length = s->problem.length;
+    bool unpacks = !s->rounds[k].butterfly;
+    void *table = bfft_writer_add_table(w, "bfft_complex", "mirror", 0, value_bytes(w, length + 1));
+    for (int p = 0; table && p <= length; p++) {
+        bfft_root root = bfft_root_of_unity(p, 2 * (int64_t)length);
+        bfft_root_store(table, w->pass->precision, p,
+                        unpacks ? (bfft_root){root.im / 2, -root.re / 2} : (bfft_root){root.im, root.re});
+    }
+    if (unpacks)
+        BFFT_BODY(w, "            const int here = p == %d ? 0 : p, there = p ? %d - p : 0;\n", length, length);
+    else
+        BFFT_BODY(w, "            const int here = p, there = %d - p;\n", length);
+    BFFT_BODY(w,
+              "            bfft_complex x = BFFT_SHARED(tile + l * %d + here * %d);\n"
+              "            bfft_complex y = BFFT_SHARED(tile + l * %d + there * %d);\n",
+              layout->line_pitch, layout->pitch, layout->line_pitch, layout->pitch);
+    if (!unpacks)
+        BFFT_BODY(w, "            if (q == 0 && p == 0)\n                x.im = y.im = 0;\n");
+    const char *half = unpacks ? "(bfft_real)0.5 * " : "";
+    BFFT_BODY(w,
+              "            const bfft_complex t = bfft_times(a->mirror0[p], bfft_make(x.re - y.re, x.im + y.im));\n"
+              "            re%d[i][q] = %s(x.re + y.re) + t.re;\n            im%d[i][q] = %s(x.im - y.im) + t.im;\n",
+              k, half, k, half);
+}
+
+/* Passes the tile from round k to the next. `part` is "re" or "im", or NULL for both at once. */
+static void write_exchange(bfft_writer *w, const bfft_schedule *s, int k, const char *part, bool tile_in_use)
+{
+    const bfft_round *writer = &s->rounds[k], *reader = writer + 1;
+    if (tile_in_use)
+        BFFT_BODY(w, "    __syncthreads();\n");
+    open_items(w, s, writer);
+    open_values(w, writer, true);
+    write_shared_address(w, &writer->layout, writer, true);
+    if (part)
+        BFFT_BODY(w, "            BFFT_SHARED(tile + at) = %s%d[i][q];\n", part, k);
+    else
+        BFFT_BODY(w, "            BFFT_SHARED(tile + at) = bfft_make(re%d[i][q], im%d[i][q]);\n", k, k);
+    close_loops(w);
+    BFFT_BODY(w, "    __syncthreads();\n");
+
+    open_items(w, s, reader);
+    open_values(w, reader, false);
+    if (reader->mirrors) {
+        write_mirrored_read(w, s, &writer->layout, k + 1);
+    } else {
+        write_shared_address(w, &writer->layout, reader, false);
+        if (part)
+            BFFT_BODY(w, "            %s%d[i][q] = BFFT_SHARED(tile + at);\n", part, k + 1);
+        else
+            BFFT_BODY(w, "            const bfft_complex v = BFFT_SHARED(tile + at);\n"
+                         "            re%d[i][q] = v.re;\n            im%d[i][q] = v.im;\n", k + 1, k + 1);
+    }
+    close_loops(w);
+}
+
+static void conjugate_table(void *table, bfft_precision precision, int64_t count)
+{
+    for (int64_t i = 1; i < 2 * count; i += 2) {
+        if (precision == BFFT_F64)
+            ((double *)table)[i] *= -1;
+        else
+            ((float *)table)[i] *= -1;
+    }
+}
+
+/* The backward transform has the conjugate tables. */
+static bfft_status add_bluestein_tables(bfft_writer *w, const bfft_schedule *s)
+{
+    bfft_precision precision = w->pass->precision;
+    bool backward = bfft_line_is_backward(&w->pass->lines[0]);
+    int length = s->problem.length;
+    void *table = bfft_writer_add_table(w, "bfft_complex", "chirp", 0, value_bytes(w, length));
+    for (int p = 0; table && p < length; p++)
+        bfft_root_store(table, precision, p, bfft_root_chirp(p, length));
+    if (table && backward)
+        conjugate_table(table, precision, length);
+    table = bfft_writer_add_table(w, "bfft_complex", "spectrum", 0, value_bytes(w, s->padded_length));
+    if (table)
+        BFFT_TRY(bfft_root_chirp_spectrum(table, precision, length, s->padded_length));
+    if (table && backward)
+        conjugate_table(table, precision, s->padded_length);
+    return BFFT_OK;
+}
+
+static void write_helpers(bfft_writer *w, const bfft_schedule *s)
+{
+    for (int i = 0; i < s->shape.radix_count; i++) {
+        bool repeated = false;
+        for (int k = 0; k < i; k++)
+            repeated |= s->shape.radices[k] == s->shape.radices[i];
+        if (!repeated)
+            bfft_butterfly_write(&w->functions, s->shape.radices[i]);
+    }
+    bfft_writer_add_integer(w, "lines", 0, s->problem.lines);
+    BFFT_FUNCTIONS(w, "BFFT_INLINE int bfft_locate(const bfft_arguments *a, bfft_index line, bfft_coordinates *c)\n"
+                      "{\n    const int inside = line < (bfft_index)a->lines0;\n");
+    for (int i = 0; i + 1 < w->dim_count; i++) {
+        char coordinate[24];
+        snprintf(coordinate, sizeof coordinate, "c->x%d", i);
+        bfft_writer_add_division(w, &w->functions, i, w->pass->extent[w->dims[i]], "line", coordinate);
+    }
+    BFFT_FUNCTIONS(w, "    c->x%d = line;\n    return inside;\n}\n", w->dim_count ? w->dim_count - 1 : 0);
+}
+
+static void set_launch(bfft_writer *w, const bfft_schedule *s)
+{
+    static const char *const kinds[] = {"copy", "forward", "backward", "r2c", "c2r"};
+    bfft_gpu_kernel *kernel = w->kernel;
+    const bfft_line *line = &w->pass->lines[0];
+    const bool *strided = s->problem.strided;
+    kernel->threads = s->shape.threads;
+    kernel->blocks = bfft_ceil_div(s->problem.lines, s->shape.lines);
+    kernel->shared_bytes = s->shared_bytes;
+    snprintf(kernel->name, sizeof kernel->name, "bfft_%s_%d_%s_%s", kinds[line->kind], (int)line->length,
+             w->pass->precision == BFFT_F64 ? "f64" : "f32",
+             strided[0] != strided[1] ? "transposing" : strided[0] ? "strided" : "rows");
+}
+
+bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, int *min_blocks)
+{
+    bfft_schedule schedule, *s = &schedule;
+    BFFT_TRY(bfft_schedule_make(s, w->pass, target));
+    *min_blocks = s->shape.min_blocks;
+    w->wide = s->problem.lines + s->shape.lines > INT32_MAX;
+    set_launch(w, s);
+    BFFT_TRY(bfft_access_write(w));
+    write_helpers(w, s);
+    if (s->padded_length != s->problem.length)
+        BFFT_TRY(add_bluestein_tables(w, s));
+
+    const char *element = s->halves ? "bfft_real" : "bfft_complex";
+    BFFT_BODY(w, "    BFFT_DECLARE_SHARED(shared);\n    %s *tile = (%s *)shared;\n", element, element);
+    for (int k = 0; k < s->round_count; k++) {
+        const bfft_round *round = &s->rounds[k];
+        BFFT_BODY(w, "    bfft_real re%d[%d][%d] = {{0}}, im%d[%d][%d] = {{0}};\n", k, round->iterations, round->width, k, round->iterations, round->width);
+        if (k == 0)
+            write_load(w, s);
+        else
+            write_exchange(w, s, k - 1, s->halves ? "re" : NULL, k > 1);
+        if (k > 0 && s->halves)
+            write_exchange(w, s, k - 1, "im", true);
+        if (round->butterfly)
+            write_round(w, s, k);
+    }
+    write_store(w, s);
+    return BFFT_OK;
+}

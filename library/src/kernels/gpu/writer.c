@@ -1,0 +1,156 @@
+#include "kernels/gpu/writer.h"
+
+#include "base/arithmetic.h"
+#include "base/status.h"
+#include "kernels/gpu/schedule.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char prelude[] =
+    "#define int64_t long long\n"
+    "#define BFFT_INLINE static inline __attribute__((always_inline))\n"
+    "#define BFFT_UNROLL _Pragma(\"unroll\")\n"
+    "#ifndef BFFT_INSTRUMENTED\n"
+    "#define BFFT_LOAD(pointer) (*(pointer))\n"
+    "#define BFFT_STORE(pointer, value) (*(pointer) = (value))\n"
+    "#define BFFT_SHARED(pointer) (*(pointer))\n"
+    "#define BFFT_DECLARE_SHARED(name) extern __shared__ __attribute__((aligned(16))) char name[]\n"
+    "#endif\n"
+    "typedef bfft_real bfft_lane;\n"
+    "typedef struct __attribute__((aligned(2 * sizeof(bfft_real)))) bfft_complex {\n"
+    "    bfft_real re, im;\n"
+    "} bfft_complex;\n"
+    "typedef struct bfft_span {\n"
+    "    void *buffer;\n"
+    "    int64_t offset, stride, count;\n"
+    "    int axis;\n"
+    "    int64_t index[8];\n"
+    "} bfft_span;\n"
+    "BFFT_INLINE void bfft_call0(const bfft_span *, void *, void *);\n"
+    "BFFT_INLINE void bfft_call1(const bfft_span *, void *, void *);\n"
+    "BFFT_INLINE bfft_complex bfft_make(bfft_real re, bfft_real im)\n"
+    "{\n"
+    "    bfft_complex z = {re, im};\n"
+    "    return z;\n"
+    "}\n"
+    "BFFT_INLINE bfft_complex bfft_times(bfft_complex x, bfft_complex y)\n"
+    "{\n"
+    "    return bfft_make(x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re);\n"
+    "}\n"
+    "BFFT_INLINE void bfft_scale(bfft_real *re, bfft_real *im, bfft_complex y)\n"
+    "{\n"
+    "    bfft_complex z = bfft_times(bfft_make(*re, *im), y);\n"
+    "    *re = z.re;\n"
+    "    *im = z.im;\n"
+    "}\n";
+
+bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_pass *pass, bool backwards)
+{
+    *kernel = (bfft_gpu_kernel){.words = calloc(BFFT_MAX_WORDS, sizeof *kernel->words)};
+    bfft_writer w = {.kernel = kernel, .pass = pass, .backwards = backwards, .failed = !kernel->words};
+    w.dim_count = bfft_schedule_line_order(pass, w.dims);
+    return w;
+}
+
+void bfft_writer_add_word(bfft_writer *w, bfft_word word)
+{
+    w->failed |= w->kernel->word_count == BFFT_MAX_WORDS;
+    if (!w->failed)
+        w->kernel->words[w->kernel->word_count++] = word;
+}
+
+void bfft_writer_add_integer(bfft_writer *w, const char *name, int number, int64_t value)
+{
+    bfft_text_add(&w->members, "    int64_t %s%d;\n", name, number);
+    bfft_writer_add_word(w, (bfft_word){.value = value});
+}
+
+int bfft_writer_pack_complex(const bfft_writer *w, double re, double im, bfft_word *words)
+{
+    int64_t bits[2] = {0, 0};
+    if (w->pass->precision == BFFT_F64)
+        memcpy(bits, (double[]){re, im}, 2 * sizeof(double));
+    else
+        memcpy(bits, (float[]){(float)re, (float)im}, 2 * sizeof(float));
+    int count = w->pass->precision == BFFT_F64 ? 2 : 1;
+    for (int i = 0; i < count; i++)
+        words[i] = (bfft_word){.value = bits[i]};
+    return count;
+}
+
+void *bfft_writer_add_table(bfft_writer *w, const char *type, const char *name, int number,
+                            int64_t bytes)
+{
+    bfft_gpu_kernel *kernel = w->kernel;
+    int64_t offset = kernel->table_bytes, size = offset + bfft_round_up(bytes, 128);
+    char *table = w->failed ? NULL : realloc(kernel->table, (size_t)size);
+    w->failed = !table;
+    if (!table)
+        return NULL;
+    memset(table + offset, 0, (size_t)(size - offset));
+    kernel->table = table;
+    kernel->table_bytes = size;
+    bfft_text_add(&w->members, "    const %s *%s%d;\n", type, name, number);
+    bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_TABLE, .value = offset});
+    return table + offset;
+}
+
+void bfft_writer_add_division(bfft_writer *w, bfft_text *text, int number, int64_t extent,
+                              const char *variable, const char *digit)
+{
+    bfft_writer_add_integer(w, "extent", number, extent);
+    if (w->wide) {
+        bfft_text_add(text, "    %s = %s %% a->extent%d;\n    %s /= a->extent%d;\n", digit, variable,
+                      number, variable, number);
+        return;
+    }
+    /* Below 2^31, a multiplication by the rounded-up reciprocal divides exactly. */
+    int shift = 31;
+    while ((INT64_C(1) << (shift - 31)) < extent)
+        shift++;
+    bfft_writer_add_integer(w, "reciprocal", number, bfft_ceil_div(INT64_C(1) << shift, extent));
+    bfft_writer_add_integer(w, "shift", number, shift);
+    bfft_text_add(text,
+                  "    {\n"
+                  "        int quotient = (int)((unsigned long long)(unsigned)%s * (unsigned)a->reciprocal%d >> (int)a->shift%d);\n"
+                  "        %s = %s - quotient * (int)a->extent%d;\n"
+                  "        %s = quotient;\n"
+                  "    }\n",
+                  variable, number, number, digit, variable, number, variable);
+}
+
+bfft_status bfft_writer_finish(bfft_writer *w, const bfft_gpu_target *target, int min_blocks)
+{
+    bfft_gpu_kernel *kernel = w->kernel;
+    bfft_text *source = &kernel->source;
+    bfft_text *parts[] = {&w->types, &w->members, &w->functions, &w->body};
+    for (int i = 0; i < BFFT_COUNT_OF(parts); i++)
+        w->failed |= parts[i]->failed || !parts[i]->data;
+    if (!w->failed) {
+        bfft_text_add(source, "typedef %s bfft_real;\n%stypedef %s bfft_index;\n",
+                      w->pass->precision == BFFT_F64 ? "double" : "float", prelude,
+                      w->wide ? "int64_t" : "int");
+        bfft_text_add(source, "%stypedef struct bfft_arguments {\n%s} bfft_arguments;\n%s",
+                      w->types.data, w->members.data, w->functions.data);
+        /* HIP counts waves here, and has registers enough without the bound. */
+        bfft_text_add(source,
+                      "extern \"C\" __global__ void __launch_bounds__(%d, %d) %s(const bfft_arguments arguments)\n"
+                      "{\n"
+                      "    const bfft_arguments *a = &arguments;\n"
+                      "    const unsigned thread = threadIdx.x;\n"
+                      "    const bfft_index block = (bfft_index)(%s);\n"
+                      "%s}\n",
+                      kernel->threads, target->backend == BFFT_CUDA ? min_blocks : 1, kernel->name,
+                      w->backwards ? "gridDim.x - 1 - blockIdx.x" : "blockIdx.x", w->body.data);
+    }
+    return w->failed || source->failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
+}
+
+void bfft_writer_free(bfft_writer *w)
+{
+    bfft_text_free(&w->types);
+    bfft_text_free(&w->members);
+    bfft_text_free(&w->functions);
+    bfft_text_free(&w->body);
+}

@@ -1,0 +1,64 @@
+/* What the parts of the generator share while they write one kernel. */
+#ifndef BFFT_KERNELS_GPU_WRITER_H
+#define BFFT_KERNELS_GPU_WRITER_H
+
+#include "kernels/gpu/kernel.h"
+#include "kernels/roots.h"
+
+typedef struct bfft_writer {
+    bfft_gpu_kernel *kernel;
+    const bfft_pass *pass;
+    bool backwards;
+    bool wide; /* the numbers of lines, or a copy's elements, need 64 bits */
+    /* The dimensions other than the line's. Member x<i> of a bfft_coordinates is along dims[i]. */
+    int dim_count;
+    int dims[BFFT_PASS_MAX_DIMS];
+
+    bfft_text types, members, functions, body; /* parts of the text, in their order */
+    bool failed;                               /* an allocation has */
+} bfft_writer;
+
+#define BFFT_BODY(writer, ...) bfft_text_add(&(writer)->body, __VA_ARGS__)
+#define BFFT_FUNCTIONS(writer, ...) bfft_text_add(&(writer)->functions, __VA_ARGS__)
+
+/* ---- writer.c ---- */
+
+bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_pass *pass, bool backwards);
+/* Joins the parts into the kernel's source. */
+bfft_status bfft_writer_finish(bfft_writer *w, const bfft_gpu_target *target, int min_blocks);
+void bfft_writer_free(bfft_writer *w);
+
+void bfft_writer_add_word(bfft_writer *w, bfft_word word);
+/* Adds an argument `int64_t <name><number>`. Values that differ between ranks go here, not in the
+ * text, so that a job shares its kernels. */
+void bfft_writer_add_integer(bfft_writer *w, const char *name, int number, int64_t value);
+/* The words that hold a bfft_complex; returns their number. */
+int bfft_writer_pack_complex(const bfft_writer *w, double re, double im, bfft_word *words);
+/* Adds an argument `const <type> *<name><number>`, and returns its bytes, to be filled before the
+ * next table is added; NULL if memory has run out. */
+void *bfft_writer_add_table(bfft_writer *w, const char *type, const char *name, int number,
+                            int64_t bytes);
+/* Writes statements that take `variable` apart: its remainder by `extent` is assigned to `digit`,
+ * and it becomes the quotient. `number` is distinct for each extent. */
+void bfft_writer_add_division(bfft_writer *w, bfft_text *text, int number, int64_t extent,
+                              const char *variable, const char *digit);
+
+/* ---- access.c ---- */
+
+/* Writes, for side 0 and side 1, with `c` a line's coordinates and `p` a position in it:
+ *
+ *     bfft_complex bfft_read(a, c, p)      void bfft_write(a, c, p, value)
+ *
+ * They apply segments, factors, tables, the scale and callbacks. For a view with a twiddle it also
+ * writes bfft_turn<side>(a, c, p), which is that twiddle, for the kernel to apply. */
+bfft_status bfft_access_write(bfft_writer *w);
+/* Whether neighbouring reals can move as one complex number if the buffer is aligned. If so,
+ * bfft_access_write provides bfft_aligned<side>(a) and bfft_pair<side>(a, c, p), their address. */
+bool bfft_access_has_pairs(const bfft_pass *pass, int side);
+
+/* ---- stockham.c, copy.c. Each writes the body, and sets the name and the launch. ---- */
+
+bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, int *min_blocks);
+bfft_status bfft_copy_write(bfft_writer *w);
+
+#endif
