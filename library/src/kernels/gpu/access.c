@@ -58,8 +58,10 @@ static void write_types(const view_writer *v)
 {
     bfft_text *text = &v->w->types;
     int others = v->w->dim_count;
-    bfft_text_add(text, "typedef struct bfft_segment%d {\n    int64_t buffer, offset, begin, end, stride[%d];\n",
-                  v->side, others + 1);
+    bfft_text_add(
+        text,
+        "typedef struct bfft_segment%d {\n    int64_t buffer, offset, begin, end, stride[%d];\n",
+        v->side, others + 1);
     if (v->factors)
         bfft_text_add(text, "    bfft_real re, im;\n");
     if (v->view->callbacks)
@@ -87,7 +89,9 @@ static int pack_segment(const view_writer *v, const bfft_segment *segment, bfft_
         return count;
     words[count++] = (bfft_word){.value = step ? stride / step : stride};
     for (int axis = 0; axis < BFFT_MAX_DIMS; axis++)
-        words[count++] = (bfft_word){.value = segment->index[axis] - (axis == v->view->axis_of[v->line_dim] ? segment->begin * step : 0)};
+        words[count++] = (bfft_word){
+            .value = segment->index[axis] -
+                     (axis == v->view->axis_of[v->line_dim] ? segment->begin * step : 0)};
     for (int i = 0; i < w->dim_count; i++)
         words[count++] = (bfft_word){.value = segment->index_step[w->dims[i]]};
     words[count++] = (bfft_word){.value = step};
@@ -100,7 +104,8 @@ static void write_place_function(const view_writer *v)
     bfft_writer *w = v->w;
     int side = v->side, last = w->dim_count;
     BFFT_FUNCTIONS(w,
-                   "BFFT_INLINE bfft_place bfft_place%d(const bfft_segment%d *s, int64_t buffer, const bfft_coordinates *c, bfft_index p)\n"
+                   "BFFT_INLINE bfft_place bfft_place%d(const bfft_segment%d *s, int64_t buffer, "
+                   "const bfft_coordinates *c, bfft_index p)\n"
                    "{\n    bfft_place at = {0};\n    int64_t line = s->offset",
                    side, side);
     for (int i = 0; i < last; i++)
@@ -110,18 +115,23 @@ static void write_place_function(const view_writer *v)
     else
         BFFT_FUNCTIONS(w, ", along = p * (%s)s->stride[%d];\n", v->far ? "int64_t" : "int", last);
     BFFT_FUNCTIONS(w, "    at.address = (%s *)buffer + line + along;\n", v->type);
-    BFFT_FUNCTIONS(w, "    at.exists = %s;\n", v->gaps ? "p >= (bfft_index)s->begin && p < (bfft_index)s->end" : "1");
+    BFFT_FUNCTIONS(w, "    at.exists = %s;\n",
+                   v->gaps ? "p >= (bfft_index)s->begin && p < (bfft_index)s->end" : "1");
     if (v->factors)
         BFFT_FUNCTIONS(w, "    at.re = s->re;\n    at.im = s->im;\n");
     if (v->view->callbacks) {
-        BFFT_FUNCTIONS(w,
-                       "    at.span.buffer = (void *)buffer;\n    at.span.offset = line + along;\n"
-                       "    at.span.stride = s->span_stride;\n    at.span.count = 1;\n    at.span.axis = %d;\n"
-                       "    BFFT_UNROLL for (int axis = 0; axis < 8; axis++)\n        at.span.index[axis] = s->index[axis];\n",
-                       v->view->axis_of[v->line_dim]);
+        BFFT_FUNCTIONS(
+            w,
+            "    at.span.buffer = (void *)buffer;\n    at.span.offset = line + along;\n"
+            "    at.span.stride = s->span_stride;\n    at.span.count = 1;\n    at.span.axis = %d;\n"
+            "    BFFT_UNROLL for (int axis = 0; axis < 8; axis++)\n        at.span.index[axis] = "
+            "s->index[axis];\n",
+            v->view->axis_of[v->line_dim]);
         for (int i = 0; i < last; i++)
-            BFFT_FUNCTIONS(w, "    at.span.index[%d] += c->x%d * s->step[%d];\n", v->view->axis_of[w->dims[i]], i, i);
-        BFFT_FUNCTIONS(w, "    at.span.index[%d] += p * s->step[%d];\n", v->view->axis_of[v->line_dim], last);
+            BFFT_FUNCTIONS(w, "    at.span.index[%d] += c->x%d * s->step[%d];\n",
+                           v->view->axis_of[w->dims[i]], i, i);
+        BFFT_FUNCTIONS(w, "    at.span.index[%d] += p * s->step[%d];\n",
+                       v->view->axis_of[v->line_dim], last);
     }
     BFFT_FUNCTIONS(w, "    return at;\n}\n");
 }
@@ -157,14 +167,16 @@ static bfft_status write_search_in_table(const view_writer *v)
     int size = pack_segment(v, &view->segments[0], words);
     char type[32];
     snprintf(type, sizeof type, "bfft_segment%d", side);
-    int64_t *table = bfft_writer_add_table(w, type, "segments", side, (int64_t)sizeof *table * size * view->segment_count);
+    int64_t *table = bfft_writer_add_table(w, type, "segments", side,
+                                           (int64_t)sizeof *table * size * view->segment_count);
     for (int i = 0; table && i < view->segment_count; i++) {
         pack_segment(v, &view->segments[i], words);
         int slot = 0;
         while (slot < buffer_count && buffers[slot] != words[0].buffer)
             slot++;
         if (slot == MAX_BUFFERS)
-            return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a kernel can reach at most %d buffers", MAX_BUFFERS);
+            return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a kernel can reach at most %d buffers",
+                             MAX_BUFFERS);
         buffers[slot] = words[0].buffer;
         buffer_count = (int)bfft_max(buffer_count, slot + 1);
         words[0].value = slot;
@@ -173,17 +185,20 @@ static bfft_status write_search_in_table(const view_writer *v)
     }
     /* Segments tend to be equally long, so the guess is right or next to it. */
     bfft_writer_add_integer(w, "last_segment", side, view->segment_count - 1);
-    bfft_writer_add_integer(w, "segment_rate", side, ((int64_t)view->segment_count << 32) / v->count);
-    BFFT_FUNCTIONS(w,
-                   "    const %s *first = a->segments%d, *s = first + (p * a->segment_rate%d >> 32);\n"
-                   "    while (s > first && p < s->begin)\n        s--;\n"
-                   "    while (s < first + a->last_segment%d && p >= s->end)\n        s++;\n"
-                   "    int64_t buffer = 0;\n",
-                   type, side, side, side);
+    bfft_writer_add_integer(w, "segment_rate", side,
+                            ((int64_t)view->segment_count << 32) / v->count);
+    BFFT_FUNCTIONS(
+        w,
+        "    const %s *first = a->segments%d, *s = first + (p * a->segment_rate%d >> 32);\n"
+        "    while (s > first && p < s->begin)\n        s--;\n"
+        "    while (s < first + a->last_segment%d && p >= s->end)\n        s++;\n"
+        "    int64_t buffer = 0;\n",
+        type, side, side, side);
     for (int slot = 0; slot < buffer_count; slot++) {
         bfft_text_add(&w->members, "    int64_t buffer%d_%d;\n", side, slot);
         bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = buffers[slot]});
-        BFFT_FUNCTIONS(w, "    buffer = (int)s->buffer == %d ? a->buffer%d_%d : buffer;\n", slot, side, slot);
+        BFFT_FUNCTIONS(w, "    buffer = (int)s->buffer == %d ? a->buffer%d_%d : buffer;\n", slot,
+                       side, slot);
     }
     BFFT_FUNCTIONS(w, "    return bfft_place%d(s, buffer, c, p);\n", side);
     return BFFT_OK;
@@ -199,10 +214,12 @@ static void write_twiddle_lookup(const view_writer *v)
         bits++;
     int64_t low = INT64_C(1) << bits, high = bfft_ceil_div(period, low);
     int64_t sign = bfft_line_is_backward(&w->pass->lines[0]) ? -1 : 1;
-    void *table = bfft_writer_add_table(w, "bfft_complex", "turns", v->side,
-                                        (low + high) * bfft_element_bytes(w->pass->precision, false));
+    void *table =
+        bfft_writer_add_table(w, "bfft_complex", "turns", v->side,
+                              (low + high) * bfft_element_bytes(w->pass->precision, false));
     for (int64_t i = 0; table && i < low + high; i++)
-        bfft_root_store(table, w->pass->precision, i, bfft_root_of_unity(sign * (i < low ? i : (i - low) * low), period));
+        bfft_root_store(table, w->pass->precision, i,
+                        bfft_root_of_unity(sign * (i < low ? i : (i - low) * low), period));
     const char *type = period > INT32_MAX ? "int64_t" : "int";
     BFFT_FUNCTIONS(w,
                    "    %s e = p * (%s)x;\n"
@@ -217,11 +234,13 @@ static void write_modulation(const view_writer *v)
     int side = v->side;
     bfft_writer_add_integer(w, "origin", side, modulation->origin);
     BFFT_FUNCTIONS(w,
-                   "BFFT_INLINE bfft_complex bfft_turn%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
+                   "BFFT_INLINE bfft_complex bfft_turn%d(const bfft_arguments *a, const "
+                   "bfft_coordinates *c, bfft_index p)\n"
                    "{\n    int64_t x = a->origin%d",
                    side, side);
     for (int i = 0; i < w->dim_count; i++) {
-        bfft_writer_add_integer(w, side ? "store_weight" : "load_weight", i, modulation->weight[w->dims[i]]);
+        bfft_writer_add_integer(w, side ? "store_weight" : "load_weight", i,
+                                modulation->weight[w->dims[i]]);
         BFFT_FUNCTIONS(w, " + c->x%d * a->%s_weight%d", i, side ? "store" : "load", i);
     }
     BFFT_FUNCTIONS(w, ";\n");
@@ -230,7 +249,8 @@ static void write_modulation(const view_writer *v)
     } else {
         bfft_writer_add_integer(w, "line_weight", side, modulation->weight[v->line_dim]);
         bfft_text_add(&w->members, "    const bfft_complex *turns%d;\n", side);
-        bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = modulation->buffer});
+        bfft_writer_add_word(w,
+                             (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = modulation->buffer});
         BFFT_FUNCTIONS(w, "    return a->turns%d[x + p * a->line_weight%d];\n", side, side);
     }
     BFFT_FUNCTIONS(w, "}\n");
@@ -244,7 +264,9 @@ static void write_move(const view_writer *v)
     if (v->view->callbacks) {
         bfft_text_add(&w->members, "    void *user%d;\n", side);
         bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_USER, .buffer = side});
-        BFFT_FUNCTIONS(w, "#if BFFT_CALLBACK%d\n        bfft_call%d(&at.span, &%s, a->user%d);\n#else\n", side, side, value, side);
+        BFFT_FUNCTIONS(
+            w, "#if BFFT_CALLBACK%d\n        bfft_call%d(&at.span, &%s, a->user%d);\n#else\n", side,
+            side, value, side);
     }
     if (side)
         BFFT_FUNCTIONS(w, "        BFFT_STORE((%s *)at.address, %s);\n", v->type, value);
@@ -260,14 +282,17 @@ static void write_access(const view_writer *v)
     const char *factors = v->factors ? "        v = bfft_make(v.re * at.re, v.im * at.im);\n" : "";
     bool table = v->view->modulation.kind == BFFT_MODULATE_TABLE;
     if (v->side == 0) {
-        BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_complex bfft_read(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
-                          "{\n    bfft_complex v = {0, 0};\n    bfft_place at = bfft_find0(a, c, p);\n    if (at.exists) {\n");
+        BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_complex bfft_read(const bfft_arguments *a, const "
+                          "bfft_coordinates *c, bfft_index p)\n"
+                          "{\n    bfft_complex v = {0, 0};\n    bfft_place at = bfft_find0(a, c, "
+                          "p);\n    if (at.exists) {\n");
         write_move(v);
         BFFT_FUNCTIONS(w, "%s%s    }\n    return v;\n}\n", factors,
                        table ? "        v = bfft_times(v, bfft_turn0(a, c, p));\n" : "");
         return;
     }
-    BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_complex bfft_scaled(const bfft_arguments *a, bfft_complex v)\n{\n");
+    BFFT_FUNCTIONS(
+        w, "BFFT_INLINE bfft_complex bfft_scaled(const bfft_arguments *a, bfft_complex v)\n{\n");
     if (w->pass->scale != 1) {
         bfft_word words[2];
         int count = bfft_writer_pack_complex(w, w->pass->scale, 0, words);
@@ -276,9 +301,12 @@ static void write_access(const view_writer *v)
         bfft_text_add(&w->members, "    bfft_real scale, unused;\n");
         BFFT_FUNCTIONS(w, "    v = bfft_make(v.re * a->scale, v.im * a->scale);\n");
     }
-    BFFT_FUNCTIONS(w, "    return v;\n}\n"
-                      "BFFT_INLINE void bfft_write(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p, bfft_complex v)\n"
-                      "{\n    bfft_place at = bfft_find1(a, c, p);\n    if (at.exists) {\n        v = bfft_scaled(a, v);\n%s%s",
+    BFFT_FUNCTIONS(w,
+                   "    return v;\n}\n"
+                   "BFFT_INLINE void bfft_write(const bfft_arguments *a, const bfft_coordinates "
+                   "*c, bfft_index p, bfft_complex v)\n"
+                   "{\n    bfft_place at = bfft_find1(a, c, p);\n    if (at.exists) {\n        v = "
+                   "bfft_scaled(a, v);\n%s%s",
                    table ? "        v = bfft_times(v, bfft_turn1(a, c, p));\n" : "", factors);
     write_move(v);
     BFFT_FUNCTIONS(w, "    }\n}\n");
@@ -289,8 +317,10 @@ static void write_pairs(const view_writer *v)
     int side = v->side;
     BFFT_FUNCTIONS(v->w,
                    "BFFT_INLINE int bfft_aligned%d(const bfft_arguments *a)\n{\n"
-                   "    return !BFFT_CALLBACK%d && ((a->segment%d_0.buffer + a->segment%d_0.offset * sizeof(bfft_real)) & (sizeof(bfft_complex) - 1)) == 0;\n}\n"
-                   "BFFT_INLINE bfft_complex *bfft_pair%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n{\n"
+                   "    return !BFFT_CALLBACK%d && ((a->segment%d_0.buffer + a->segment%d_0.offset "
+                   "* sizeof(bfft_real)) & (sizeof(bfft_complex) - 1)) == 0;\n}\n"
+                   "BFFT_INLINE bfft_complex *bfft_pair%d(const bfft_arguments *a, const "
+                   "bfft_coordinates *c, bfft_index p)\n{\n"
                    "    return (bfft_complex *)bfft_find%d(a, c, 0).address + p;\n}\n",
                    side, side, side, side, side, side);
 }
@@ -300,7 +330,10 @@ static bfft_status write_view(bfft_writer *w, int side)
     view_writer v = examine(w, w->pass, side);
     write_types(&v);
     write_place_function(&v);
-    BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_place bfft_find%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n{\n", side);
+    BFFT_FUNCTIONS(w,
+                   "BFFT_INLINE bfft_place bfft_find%d(const bfft_arguments *a, const "
+                   "bfft_coordinates *c, bfft_index p)\n{\n",
+                   side);
     if (v.in_table)
         BFFT_TRY(write_search_in_table(&v));
     else

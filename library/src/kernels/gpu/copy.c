@@ -20,7 +20,8 @@ static int fastest_dim(const bfft_pass *pass, const bfft_view *view, unsigned ta
     const int64_t *stride = view->segments[0].stride;
     int best = -1;
     for (int d = 0; d < pass->ndim; d++)
-        if (!(taken & 1U << d) && pass->extent[d] > 1 && (best < 0 || bfft_abs(stride[d]) < bfft_abs(stride[best])))
+        if (!(taken & 1U << d) && pass->extent[d] > 1 &&
+            (best < 0 || bfft_abs(stride[d]) < bfft_abs(stride[best])))
             best = d;
     return best;
 }
@@ -29,7 +30,8 @@ static int fastest_dim(const bfft_pass *pass, const bfft_view *view, unsigned ta
  * of 8 by 4, and a block one of 32 by 32, so that both sides move whole sectors. */
 static int choose_digits(const bfft_pass *pass, digit *digits)
 {
-    int count = 0, row = fastest_dim(pass, &pass->store, 0), column = fastest_dim(pass, &pass->load, 0);
+    int count = 0, row = fastest_dim(pass, &pass->store, 0),
+        column = fastest_dim(pass, &pass->load, 0);
     unsigned taken = 0;
     if (row != column && pass->extent[row] >= 16 && pass->extent[column] >= 16) {
         digits[count++] = (digit){row, 8, 1};
@@ -48,12 +50,17 @@ static void write_locator(bfft_writer *w, const digit *digits, int count, int64_
 {
     const bfft_pass *pass = w->pass;
     bfft_writer_add_integer(w, "total", 0, total);
-    BFFT_FUNCTIONS(w, "BFFT_INLINE int bfft_locate(const bfft_arguments *a, bfft_index e, bfft_coordinates *c, bfft_index *p)\n"
-                      "{\n    bfft_index digit, x[%d] = {0};\n    int inside = e < (bfft_index)a->total0;\n", pass->ndim);
+    BFFT_FUNCTIONS(
+        w,
+        "BFFT_INLINE int bfft_locate(const bfft_arguments *a, bfft_index e, bfft_coordinates *c, "
+        "bfft_index *p)\n"
+        "{\n    bfft_index digit, x[%d] = {0};\n    int inside = e < (bfft_index)a->total0;\n",
+        pass->ndim);
     for (int i = 0; i < count; i++) {
         if (i + 1 < count)
             bfft_writer_add_division(w, &w->functions, i, digits[i].extent, "e", "digit");
-        BFFT_FUNCTIONS(w, "    x[%d] += %s * %d;\n", digits[i].dim, i + 1 < count ? "digit" : "e", digits[i].weight);
+        BFFT_FUNCTIONS(w, "    x[%d] += %s * %d;\n", digits[i].dim, i + 1 < count ? "digit" : "e",
+                       digits[i].weight);
     }
     for (int i = 0; i < count; i++) {
         if (digits[i].weight == 32) {
@@ -78,7 +85,8 @@ bfft_status bfft_copy_write(bfft_writer *w)
     w->wide = total + block_elements > INT32_MAX;
     kernel->threads = THREADS;
     kernel->blocks = bfft_ceil_div(total, block_elements);
-    snprintf(kernel->name, sizeof kernel->name, "bfft_copy_%s", pass->precision == BFFT_F64 ? "f64" : "f32");
+    snprintf(kernel->name, sizeof kernel->name, "bfft_copy_%s",
+             pass->precision == BFFT_F64 ? "f64" : "f32");
 
     BFFT_TRY(bfft_access_write(w));
     write_locator(w, digits, count, total);

@@ -11,13 +11,19 @@ bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pas
 {
     bfft_writer w = bfft_writer_start(kernel, pass, backwards);
     int min_blocks = 1;
-    bfft_status status = pass->lines[0].kind == BFFT_LINE_COPY ? bfft_copy_write(&w) : bfft_stockham_write(&w, target, &min_blocks);
+    bfft_status status = pass->lines[0].kind == BFFT_LINE_COPY
+                             ? bfft_copy_write(&w)
+                             : bfft_stockham_write(&w, target, &min_blocks);
     if (status == BFFT_OK)
         status = bfft_writer_finish(&w, target, min_blocks);
     bfft_writer_free(&w);
     /* CUDA limits the blocks of a launch, and HIP the threads. */
-    if (status == BFFT_OK && (kernel->blocks > INT32_MAX || (target->backend == BFFT_HIP && kernel->blocks * kernel->threads > UINT32_MAX)))
-        status = BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a brick needs %" PRId64 " blocks of %d threads, more than %s can launch; split it",
+    if (status == BFFT_OK &&
+        (kernel->blocks > INT32_MAX ||
+         (target->backend == BFFT_HIP && kernel->blocks * kernel->threads > UINT32_MAX)))
+        status = BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
+                           "a brick needs %" PRId64
+                           " blocks of %d threads, more than %s can launch; split it",
                            kernel->blocks, kernel->threads, target->architecture);
     if (status != BFFT_OK)
         bfft_gpu_kernel_free(kernel);

@@ -20,7 +20,9 @@ static bool is_strided(const bfft_pass *pass, const bfft_view *view)
 int bfft_schedule_line_order(const bfft_pass *pass, int *dims)
 {
     /* Scattered stores cost more than scattered loads. */
-    const bfft_view *view = is_strided(pass, &pass->store) || !is_strided(pass, &pass->load) ? &pass->store : &pass->load;
+    const bfft_view *view = is_strided(pass, &pass->store) || !is_strided(pass, &pass->load)
+                                ? &pass->store
+                                : &pass->load;
     const int64_t *stride = view->segments[0].stride;
     int count = 0;
     for (int d = 0; d < pass->ndim; d++) {
@@ -55,7 +57,8 @@ static bfft_tile_problem describe_problem(const bfft_pass *pass)
     return problem;
 }
 
-/* Whether threads that each take an item of a contiguous line use most of the sectors they touch. */
+/* Whether threads that each take an item of a contiguous line use most of the sectors they touch.
+ */
 static bool fills_sectors(int items, int element_bytes)
 {
     int run = items * element_bytes;
@@ -84,22 +87,23 @@ static void add_butterfly_rounds(bfft_schedule *s, bool backward)
     bool bluestein = s->padded_length != s->problem.length;
     int last = shape->radix_count - 1, count = bluestein ? 2 * last + 1 : last + 1;
     for (int i = 0, span = 1; i < count; i++) {
-        /* Bluestein's way back takes the radices in reverse, so that the turn stays in registers. */
+        /* Bluestein's way back takes the radices in reverse, so that the turn stays in registers.
+         */
         int radix = shape->radices[i <= last ? i : 2 * last - i];
         bool turns = bluestein && i == last;
-        s->rounds[s->round_count++] = (bfft_round){
-            .items = s->padded_length / radix,
-            .width = radix,
-            .in_count = i == 0 ? s->problem.length : s->padded_length,
-            .out_count = i == count - 1 ? s->problem.length : s->padded_length,
-            .out_span = turns ? 1 : span,
-            .lines_first = s->problem.strided[2 * i >= count],
-            .butterfly = true,
-            .span = span,
-            .backward = bluestein ? i > last : backward,
-            .turns = turns,
-            .chirp_in = bluestein && i == 0,
-            .chirp_out = bluestein && i == count - 1};
+        s->rounds[s->round_count++] =
+            (bfft_round){.items = s->padded_length / radix,
+                         .width = radix,
+                         .in_count = i == 0 ? s->problem.length : s->padded_length,
+                         .out_count = i == count - 1 ? s->problem.length : s->padded_length,
+                         .out_span = turns ? 1 : span,
+                         .lines_first = s->problem.strided[2 * i >= count],
+                         .butterfly = true,
+                         .span = span,
+                         .backward = bluestein ? i > last : backward,
+                         .turns = turns,
+                         .chirp_in = bluestein && i == 0,
+                         .chirp_out = bluestein && i == count - 1};
         span = turns ? radix : span * radix;
     }
 }
@@ -117,7 +121,8 @@ static void add_rounds(bfft_schedule *s, const bfft_line *line)
     bool stages[2];
     for (int side = 0; side < 2; side++)
         stages[side] = !problem->strided[side] && !bluestein && length > 1 &&
-                       !fills_sectors(length / shape->radices[side ? shape->radix_count - 1 : 0], problem->row_bytes[side]);
+                       !fills_sectors(length / shape->radices[side ? shape->radix_count - 1 : 0],
+                                      problem->row_bytes[side]);
 
     s->round_count = 0;
     if (packs || stages[0])
@@ -132,7 +137,8 @@ static void add_rounds(bfft_schedule *s, const bfft_line *line)
         add_plain_round(s, 1, out_count)->mirrors = unpacks;
 
     for (int i = 0; i < s->round_count; i++)
-        s->rounds[i].iterations = (int)bfft_ceil_div((int64_t)shape->lines * s->rounds[i].items, shape->threads);
+        s->rounds[i].iterations =
+            (int)bfft_ceil_div((int64_t)shape->lines * s->rounds[i].items, shape->threads);
 }
 
 static bool fit_shared_memory(bfft_schedule *s, int64_t limit)
@@ -158,12 +164,14 @@ bfft_status bfft_schedule_make(bfft_schedule *schedule, const bfft_pass *pass,
         for (int i = 0; i < s->shape.radix_count; i++)
             s->padded_length *= s->shape.radices[i];
         add_rounds(s, &pass->lines[0]);
-        /* A tile that leaves no room for padding goes in halves. A mirror needs both parts at once. */
+        /* A tile that leaves no room for padding goes in halves. A mirror needs both parts at once.
+         */
         int64_t tile_bytes = (int64_t)s->shape.lines * s->padded_length * s->problem.value_bytes;
         s->halves = !s->problem.packed && tile_bytes + tile_bytes / 16 > target->shared_bytes;
         if (s->padded_length >= s->problem.length && fit_shared_memory(s, target->shared_bytes))
             return BFFT_OK;
     }
-    return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a line of %" PRId64 " points does not fit in the shared memory of %s",
+    return BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
+                     "a line of %" PRId64 " points does not fit in the shared memory of %s",
                      pass->lines[0].length, target->architecture);
 }

@@ -16,10 +16,10 @@
 /* The facts about a pass that decide its kernel. */
 typedef struct bfft_tile_problem {
     int64_t lines;
-    int length;       /* of the complex transform: half that of a real line of even length */
-    bool packed;      /* that is the case */
-    int value_bytes;  /* of a complex number */
-    bool strided[2];  /* by side: neighbouring lines are closer in memory than neighbouring points */
+    int length;      /* of the complex transform: half that of a real line of even length */
+    bool packed;     /* that is the case */
+    int value_bytes; /* of a complex number */
+    bool strided[2]; /* by side: neighbouring lines are closer in memory than neighbouring points */
     int row_bytes[2]; /* of what one access moves */
     bool heavy;       /* loads or stores need more registers than usual */
 } bfft_tile_problem;
@@ -84,7 +84,8 @@ bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
                                        const bfft_gpu_target *target, int max_lines);
 
 /* banks.c. The smallest layout with the fewest bank conflicts between two rounds. */
-bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule, const bfft_round *writer,
-                                             const bfft_round *reader, int64_t max_bytes);
+bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
+                                             const bfft_round *writer, const bfft_round *reader,
+                                             int64_t max_bytes);
 
 #endif

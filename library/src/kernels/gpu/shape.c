@@ -13,7 +13,9 @@
 /* A tile lives in registers, where it may take half the room, and passes through shared memory. */
 static int64_t max_tile_bytes(const bfft_gpu_target *target)
 {
-    return target->shared_bytes >= 160 * KIB ? 128 * KIB : target->shared_bytes >= 64 * KIB ? 64 * KIB : 32 * KIB;
+    return target->shared_bytes >= 160 * KIB  ? 128 * KIB
+           : target->shared_bytes >= 64 * KIB ? 64 * KIB
+                                              : 32 * KIB;
 }
 
 bfft_pass_limits bfft_gpu_limits(const bfft_gpu_target *target, bfft_precision precision)
@@ -65,7 +67,8 @@ static void try_threads(radix_search *s, int threads)
     /* Past 16 values a thread, fewer threads fit; with few bytes, too few loads are in flight. */
     int values = values_held(s->length, s->radices, s->count, threads);
     int bytes = values * s->problem->value_bytes;
-    cost *= 1 + 0.03 * fmax(0, values - 16) + 0.004 * fmax(0, bytes - 256) + 0.001 * fmax(0, 128 - bytes);
+    cost *= 1 + 0.03 * fmax(0, values - 16) + 0.004 * fmax(0, bytes - 256) +
+            0.001 * fmax(0, 128 - bytes);
     if (threads <= s->max_threads && cost < s->best_cost) {
         s->best_cost = cost;
         s->best = (bfft_tile_shape){.radix_count = s->count, .threads = threads};
@@ -133,7 +136,8 @@ static int least_lines(const bfft_tile_problem *problem, const bfft_gpu_target *
             lines = 128 / row_bytes;
         }
     }
-    while (lines > 1 && lines * line_bytes > max_tile_bytes(target) / (lines * row_bytes > 64 ? 2 : 1))
+    while (lines > 1 &&
+           lines * line_bytes > max_tile_bytes(target) / (lines * row_bytes > 64 ? 2 : 1))
         lines /= 2;
     return (int)lines;
 }
@@ -154,8 +158,11 @@ bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
     shape.threads = (int)bfft_round_up((int64_t)lines * line_threads, target->warp_width);
     shape.derive_twiddles = true;
 
-    int data = values_held(length, shape.radices, shape.radix_count, line_threads) * problem->value_bytes / 4;
-    int registers = data * 3 / 2 + 16 + (problem->value_bytes == 16 ? 16 : 0) + (problem->heavy ? 16 : 0);
-    shape.min_blocks = (int)bfft_max(1, REGISTERS_PER_MULTIPROCESSOR / (bfft_max(registers, 64) * shape.threads));
+    int data = values_held(length, shape.radices, shape.radix_count, line_threads) *
+               problem->value_bytes / 4;
+    int registers =
+        data * 3 / 2 + 16 + (problem->value_bytes == 16 ? 16 : 0) + (problem->heavy ? 16 : 0);
+    shape.min_blocks =
+        (int)bfft_max(1, REGISTERS_PER_MULTIPROCESSOR / (bfft_max(registers, 64) * shape.threads));
     return shape;
 }

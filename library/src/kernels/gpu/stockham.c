@@ -18,36 +18,50 @@ static int64_t value_bytes(const bfft_writer *w, int64_t count)
 static void open_items(bfft_writer *w, const bfft_schedule *s, const bfft_round *round)
 {
     int threads = s->shape.threads, lines = s->shape.lines;
-    int inner = round->lines_first ? lines : round->items, outer = round->lines_first ? round->items : lines;
+    int inner = round->lines_first ? lines : round->items,
+        outer = round->lines_first ? round->items : lines;
     char fast = round->lines_first ? 'l' : 'j', slow = round->lines_first ? 'j' : 'l';
     BFFT_BODY(w, "    BFFT_UNROLL for (int i = 0; i < %d; i++) {\n", round->iterations);
     if (threads % inner == 0)
-        BFFT_BODY(w, "        const int %c = thread %% %d, %c = thread / %d + i * %d;\n", fast, inner, slow, inner, threads / inner);
+        BFFT_BODY(w, "        const int %c = thread %% %d, %c = thread / %d + i * %d;\n", fast,
+                  inner, slow, inner, threads / inner);
     else if (inner % threads == 0)
-        BFFT_BODY(w, "        const int %c = thread + i %% %d * %d, %c = i / %d;\n", fast, inner / threads, threads, slow, inner / threads);
+        BFFT_BODY(w, "        const int %c = thread + i %% %d * %d, %c = i / %d;\n", fast,
+                  inner / threads, threads, slow, inner / threads);
     else
-        BFFT_BODY(w, "        const int %c = (thread + i * %d) %% %d, %c = (thread + i * %d) / %d;\n", fast, threads, inner, slow, threads, inner);
+        BFFT_BODY(w,
+                  "        const int %c = (thread + i * %d) %% %d, %c = (thread + i * %d) / %d;\n",
+                  fast, threads, inner, slow, threads, inner);
     if (round->iterations * threads > inner * outer)
-        BFFT_BODY(w, "        if (i == %d && %c >= %d)\n            continue;\n", round->iterations - 1, slow, outer);
+        BFFT_BODY(w, "        if (i == %d && %c >= %d)\n            continue;\n",
+                  round->iterations - 1, slow, outer);
 }
 
 static void open_line(bfft_writer *w, const bfft_schedule *s, const bfft_round *round)
 {
     open_items(w, s, round);
-    BFFT_BODY(w, "        bfft_coordinates c;\n        if (!bfft_locate(a, block * %d + l, &c))\n            continue;\n", s->shape.lines);
+    BFFT_BODY(w,
+              "        bfft_coordinates c;\n        if (!bfft_locate(a, block * %d + l, &c))\n     "
+              "       continue;\n",
+              s->shape.lines);
 }
 
 /* Opens the loop over an item's values, with p the position of each, if that is below `count`. */
 static void open_values(bfft_writer *w, const bfft_round *round, bool output)
 {
-    int span = output ? round->out_span : round->items, count = output ? round->out_count : round->in_count;
+    int span = output ? round->out_span : round->items,
+        count = output ? round->out_count : round->in_count;
     BFFT_BODY(w, "        BFFT_UNROLL for (int q = 0; q < %d; q++) {\n", round->width);
     if (span == round->items)
         BFFT_BODY(w, "            const int p = j + q * %d;\n", span);
     else
-        BFFT_BODY(w, "            const int p = (int)((unsigned)j / %d * %d + (unsigned)j %% %d) + q * %d;\n", span, span * round->width, span, span);
+        BFFT_BODY(w,
+                  "            const int p = (int)((unsigned)j / %d * %d + (unsigned)j %% %d) + q "
+                  "* %d;\n",
+                  span, span * round->width, span, span);
     if (count < round->items * round->width)
-        BFFT_BODY(w, "            if (q >= %d && (q > %d || p >= %d))\n                continue;\n", count / span, count / span, count);
+        BFFT_BODY(w, "            if (q >= %d && (q > %d || p >= %d))\n                continue;\n",
+                  count / span, count / span, count);
 }
 
 static void close_loops(bfft_writer *w)
@@ -72,14 +86,18 @@ static void write_line_twiddle(bfft_writer *w, const bfft_round *round, int k, i
         return;
     int width = (int)bfft_ceil_div(side ? round->out_count : round->in_count, round->items);
     int root = integer_root(width);
-    BFFT_BODY(w,
-              "        bfft_complex first = bfft_turn%d(a, &c, j < %d ? j : 0), high = first, low[%d];\n"
-              "        BFFT_UNROLL for (int q = 0; q < %d; q++) {\n"
-              "            if (q > 0 && q < %d)\n                low[q] = bfft_turn%d(a, &c, q * %d);\n"
-              "            else if (q > 0 && q %% %d == 0)\n                high = bfft_times(first, bfft_turn%d(a, &c, q * %d));\n"
-              "            bfft_scale(&re%d[i][q], &im%d[i][q], q %% %d ? bfft_times(high, low[q %% %d]) : high);\n"
-              "        }\n",
-              side, side ? round->out_count : round->in_count, root, width, root, side, round->items, root, side, round->items, k, k, root, root);
+    BFFT_BODY(
+        w,
+        "        bfft_complex first = bfft_turn%d(a, &c, j < %d ? j : 0), high = first, low[%d];\n"
+        "        BFFT_UNROLL for (int q = 0; q < %d; q++) {\n"
+        "            if (q > 0 && q < %d)\n                low[q] = bfft_turn%d(a, &c, q * %d);\n"
+        "            else if (q > 0 && q %% %d == 0)\n                high = bfft_times(first, "
+        "bfft_turn%d(a, &c, q * %d));\n"
+        "            bfft_scale(&re%d[i][q], &im%d[i][q], q %% %d ? bfft_times(high, low[q %% %d]) "
+        ": high);\n"
+        "        }\n",
+        side, side ? round->out_count : round->in_count, root, width, root, side, round->items,
+        root, side, round->items, k, k, root, root);
 }
 
 static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *value)
@@ -87,7 +105,10 @@ static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *valu
     const bfft_round *round = &s->rounds[0];
     open_line(w, s, round);
     open_values(w, round, false);
-    BFFT_BODY(w, "            const bfft_complex v = %s;\n            re0[i][q] = v.re;\n            im0[i][q] = v.im;\n", value);
+    BFFT_BODY(w,
+              "            const bfft_complex v = %s;\n            re0[i][q] = v.re;\n            "
+              "im0[i][q] = v.im;\n",
+              value);
     close_loops(w);
 }
 
@@ -101,9 +122,10 @@ static void write_load(bfft_writer *w, const bfft_schedule *s)
         write_loads(w, s, "BFFT_LOAD((const bfft_complex *)bfft_pair0(a, &c, p))");
         BFFT_BODY(w, "    } else {\n");
     }
-    write_loads(w, s, kind == BFFT_LINE_R2C && s->problem.packed
-                          ? "bfft_make(bfft_read(a, &c, 2 * p).re, bfft_read(a, &c, 2 * p + 1).re)"
-                          : "bfft_read(a, &c, p)");
+    write_loads(w, s,
+                kind == BFFT_LINE_R2C && s->problem.packed
+                    ? "bfft_make(bfft_read(a, &c, 2 * p).re, bfft_read(a, &c, 2 * p + 1).re)"
+                    : "bfft_read(a, &c, p)");
     if (pairs)
         BFFT_BODY(w, "    }\n");
     if (w->pass->load.modulation.kind == BFFT_MODULATE_TWIDDLE) {
@@ -115,34 +137,10 @@ static void write_load(bfft_writer *w, const bfft_schedule *s)
         /* Each mode but 0 also stands for its conjugate, and only real parts will be stored. */
         open_items(w, s, round);
         open_values(w, round, false);
-        BFFT_BODY(w, "            re0[i][q] = p ? 2 * re0[i][q] : re0[i][q];\n            im0[i][q] = p ? 2 * im0[i][q] : 0;\n");
+        BFFT_BODY(w, "            re0[i][q] = p ? 2 * re0[i][q] : re0[i][q];\n            "
+                     "im0[i][q] = p ? 2 * im0[i][q] : 0;\n");
         close_loops(w);
     }
-}
-
-static void write_stores(bfft_writer *w, const bfft_schedule *s, const char *statement)
-{
-    int k = s->round_count - 1;
-    open_line(w, s, &s->rounds[k]);
-    write_line_twiddle(w, &s->rounds[k], k, 1);
-    open_values(w, &s->rounds[k], true);
-    BFFT_BODY(w, "            const bfft_complex v = {re%d[i][q], im%d[i][q]};\n            %s;\n", k, k, statement);
-    close_loops(w);
-}
-
-static void write_store(bfft_writer *w, const bfft_schedule *s)
-{
-    bool pairs = bfft_access_has_pairs(w->pass, 1);
-    if (pairs) {
-        BFFT_BODY(w, "    if (bfft_aligned1(a)) {\n");
-        write_stores(w, s, "BFFT_STORE(bfft_pair1(a, &c, p), bfft_scaled(a, v))");
-        BFFT_BODY(w, "    } else {\n");
-    }
-    write_stores(w, s, w->pass->lines[0].kind == BFFT_LINE_C2R && s->problem.packed
-                           ? "bfft_write(a, &c, 2 * p, bfft_make(v.re, 0));\n            bfft_write(a, &c, 2 * p + 1, bfft_make(v.im, 0))"
-                           : "bfft_write(a, &c, p, v)");
-    if (pairs)
-        BFFT_BODY(w, "    }\n");
 }
 
 /* The rows of the table are the values q that are loaded; row r of a derived table holds q = r + 1
@@ -153,31 +151,38 @@ static void write_twiddles(bfft_writer *w, const bfft_schedule *s, int k)
     int width = round->width, span = round->span;
     int root = s->shape.derive_twiddles ? integer_root(width) : width;
     int rows = root - 1 + (width - 1) / root;
-    void *table = bfft_writer_add_table(w, "bfft_complex", "twiddles", k, value_bytes(w, (int64_t)rows * span));
+    void *table = bfft_writer_add_table(w, "bfft_complex", "twiddles", k,
+                                        value_bytes(w, (int64_t)rows * span));
     for (int64_t i = 0; table && i < (int64_t)rows * span; i++) {
         int64_t row = i / span, q = row + 1 < root ? row + 1 : (row + 2 - root) * root;
-        bfft_root_store(table, w->pass->precision, i, bfft_root_of_unity((round->backward ? -q : q) * (i % span), (int64_t)span * width));
+        bfft_root_store(
+            table, w->pass->precision, i,
+            bfft_root_of_unity((round->backward ? -q : q) * (i % span), (int64_t)span * width));
     }
-    BFFT_BODY(w,
-              "        const bfft_complex *row = a->twiddles%d + (unsigned)j %% %d;\n"
-              "        bfft_complex high, low[%d];\n"
-              "        BFFT_UNROLL for (int q = 1; q < %d; q++) {\n"
-              "            if (q < %d)\n                low[q] = row[(q - 1) * %d];\n"
-              "            else if (q %% %d == 0)\n                high = row[(q / %d + %d) * %d];\n"
-              "            bfft_scale(&re%d[i][q], &im%d[i][q], q < %d ? low[q] : q %% %d ? bfft_times(high, low[q %% %d]) : high);\n"
-              "        }\n",
-              k, span, root, width, root, span, root, root, root - 2, span, k, k, root, root, root);
+    BFFT_BODY(
+        w,
+        "        const bfft_complex *row = a->twiddles%d + (unsigned)j %% %d;\n"
+        "        bfft_complex high, low[%d];\n"
+        "        BFFT_UNROLL for (int q = 1; q < %d; q++) {\n"
+        "            if (q < %d)\n                low[q] = row[(q - 1) * %d];\n"
+        "            else if (q %% %d == 0)\n                high = row[(q / %d + %d) * %d];\n"
+        "            bfft_scale(&re%d[i][q], &im%d[i][q], q < %d ? low[q] : q %% %d ? "
+        "bfft_times(high, low[q %% %d]) : high);\n"
+        "        }\n",
+        k, span, root, width, root, span, root, root, root - 2, span, k, k, root, root, root);
 }
 
 static void write_chirp(bfft_writer *w, const bfft_round *round, int k, bool output)
 {
     open_values(w, round, output);
-    BFFT_BODY(w, "            bfft_scale(&re%d[i][q], &im%d[i][q], a->chirp0[p]);\n        }\n", k, k);
+    BFFT_BODY(w, "            bfft_scale(&re%d[i][q], &im%d[i][q], a->chirp0[p]);\n        }\n", k,
+              k);
 }
 
 static void write_butterfly(bfft_writer *w, int radix, int k, bool backward)
 {
-    BFFT_BODY(w, "        bfft_dft%d(%s%d[i], %s%d[i]);\n", radix, backward ? "im" : "re", k, backward ? "re" : "im", k);
+    BFFT_BODY(w, "        bfft_dft%d(%s%d[i], %s%d[i]);\n", radix, backward ? "im" : "re", k,
+              backward ? "re" : "im", k);
 }
 
 static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
@@ -201,31 +206,29 @@ static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
     BFFT_BODY(w, "    }\n");
 }
 
-/* Declares `at`, the shared element of position p. Whole periods separate the values of an item that
- * is read, and none those of one that is written, so the padding needs only j. */
-static void write_shared_address(bfft_writer *w, const bfft_shared_layout *layout, const bfft_round *round, bool writing)
+/* Declares `at`, the shared element of position p. Whole periods separate the values of an item
+ * that is read, and none those of one that is written, so the padding needs only j. */
+static void write_shared_address(bfft_writer *w, const bfft_shared_layout *layout,
+                                 const bfft_round *round, bool writing)
 {
     BFFT_BODY(w, "            const int at = l * %d + (p", layout->line_pitch);
     if (layout->pad)
-        BFFT_BODY(w, " + (int)((unsigned)j / %d) * %d + q * %d", writing ? round->out_span : layout->period, layout->pad,
+        BFFT_BODY(w, " + (int)((unsigned)j / %d) * %d + q * %d",
+                  writing ? round->out_span : layout->period, layout->pad,
                   writing ? 0 : round->items / layout->period * layout->pad);
     BFFT_BODY(w, ") * %d;\n", layout->pitch);
 }
 
 /* Value p of a real line's spectrum from its packed transform, or the reverse: x + y* + t (x - y*),
  * with x and y from positions p and length - p. */
-static void write_mirrored_read(bfft_writer *w, const bfft_schedule *s, const bfft_shared_layout *layout, int k)
+static void write_mirrored_read(bfft_writer *w, const bfft_schedule *s, int k)
 {
+    const bfft_shared_layout *layout = &s->rounds[k - 1].layout;
     int length = s->problem.length;
     bool unpacks = !s->rounds[k].butterfly;
-    void *table = bfft_writer_add_table(w, "bfft_complex", "mirror", 0, value_bytes(w, length + 1));
-    for (int p = 0; table && p <= length; p++) {
-        bfft_root root = bfft_root_of_unity(p, 2 * (int64_t)length);
-        bfft_root_store(table, w->pass->precision, p,
-                        unpacks ? (bfft_root){root.im / 2, -root.re / 2} : (bfft_root){root.im, root.re});
-    }
     if (unpacks)
-        BFFT_BODY(w, "            const int here = p == %d ? 0 : p, there = p ? %d - p : 0;\n", length, length);
+        BFFT_BODY(w, "            const int here = p == %d ? 0 : p, there = p ? %d - p : 0;\n",
+                  length, length);
     else
         BFFT_BODY(w, "            const int here = p, there = %d - p;\n", length);
     BFFT_BODY(w,
@@ -236,13 +239,40 @@ static void write_mirrored_read(bfft_writer *w, const bfft_schedule *s, const bf
         BFFT_BODY(w, "            if (q == 0 && p == 0)\n                x.im = y.im = 0;\n");
     const char *half = unpacks ? "(bfft_real)0.5 * " : "";
     BFFT_BODY(w,
-              "            const bfft_complex t = bfft_times(a->mirror0[p], bfft_make(x.re - y.re, x.im + y.im));\n"
-              "            re%d[i][q] = %s(x.re + y.re) + t.re;\n            im%d[i][q] = %s(x.im - y.im) + t.im;\n",
+              "            const bfft_complex t = bfft_times(a->mirror0[p], bfft_make(x.re - y.re, "
+              "x.im + y.im));\n"
+              "            re%d[i][q] = %s(x.re + y.re) + t.re;\n            im%d[i][q] = %s(x.im "
+              "- y.im) + t.im;\n",
               k, half, k, half);
 }
 
+static void write_shared_read(bfft_writer *w, const bfft_schedule *s, int k, const char *part)
+{
+    const bfft_shared_layout *layout = &s->rounds[k - 1].layout;
+    if (s->rounds[k].mirrors) {
+        write_mirrored_read(w, s, k);
+        return;
+    }
+    write_shared_address(w, layout, &s->rounds[k], false);
+    if (part)
+        BFFT_BODY(w, "            %s%d[i][q] = BFFT_SHARED(tile + at);\n", part, k);
+    else
+        BFFT_BODY(w,
+                  "            const bfft_complex x = BFFT_SHARED(tile + at);\n"
+                  "            re%d[i][q] = x.re;\n            im%d[i][q] = x.im;\n",
+                  k, k);
+}
+
+/* A last round without arithmetic across its values need not hold them all in registers. */
+static bool reads_while_storing(const bfft_writer *w, const bfft_schedule *s, int k)
+{
+    return k == s->round_count - 1 && !s->rounds[k].butterfly && !s->halves &&
+           w->pass->store.modulation.kind != BFFT_MODULATE_TWIDDLE;
+}
+
 /* Passes the tile from round k to the next. `part` is "re" or "im", or NULL for both at once. */
-static void write_exchange(bfft_writer *w, const bfft_schedule *s, int k, const char *part, bool tile_in_use)
+static void write_exchange(bfft_writer *w, const bfft_schedule *s, int k, const char *part,
+                           bool tile_in_use)
 {
     const bfft_round *writer = &s->rounds[k], *reader = writer + 1;
     if (tile_in_use)
@@ -253,23 +283,59 @@ static void write_exchange(bfft_writer *w, const bfft_schedule *s, int k, const 
     if (part)
         BFFT_BODY(w, "            BFFT_SHARED(tile + at) = %s%d[i][q];\n", part, k);
     else
-        BFFT_BODY(w, "            BFFT_SHARED(tile + at) = bfft_make(re%d[i][q], im%d[i][q]);\n", k, k);
+        BFFT_BODY(w, "            BFFT_SHARED(tile + at) = bfft_make(re%d[i][q], im%d[i][q]);\n", k,
+                  k);
     close_loops(w);
     BFFT_BODY(w, "    __syncthreads();\n");
 
+    if (reads_while_storing(w, s, k + 1))
+        return;
     open_items(w, s, reader);
     open_values(w, reader, false);
-    if (reader->mirrors) {
-        write_mirrored_read(w, s, &writer->layout, k + 1);
-    } else {
-        write_shared_address(w, &writer->layout, reader, false);
-        if (part)
-            BFFT_BODY(w, "            %s%d[i][q] = BFFT_SHARED(tile + at);\n", part, k + 1);
-        else
-            BFFT_BODY(w, "            const bfft_complex v = BFFT_SHARED(tile + at);\n"
-                         "            re%d[i][q] = v.re;\n            im%d[i][q] = v.im;\n", k + 1, k + 1);
-    }
+    write_shared_read(w, s, k + 1, part);
     close_loops(w);
+}
+
+static void write_stores(bfft_writer *w, const bfft_schedule *s, const char *statement)
+{
+    int k = s->round_count - 1;
+    open_line(w, s, &s->rounds[k]);
+    write_line_twiddle(w, &s->rounds[k], k, 1);
+    open_values(w, &s->rounds[k], true);
+    if (reads_while_storing(w, s, k))
+        write_shared_read(w, s, k, NULL);
+    BFFT_BODY(w, "            const bfft_complex v = {re%d[i][q], im%d[i][q]};\n            %s;\n",
+              k, k, statement);
+    close_loops(w);
+}
+
+static void write_store(bfft_writer *w, const bfft_schedule *s)
+{
+    bool pairs = bfft_access_has_pairs(w->pass, 1);
+    if (pairs) {
+        BFFT_BODY(w, "    if (bfft_aligned1(a)) {\n");
+        write_stores(w, s, "BFFT_STORE(bfft_pair1(a, &c, p), bfft_scaled(a, v))");
+        BFFT_BODY(w, "    } else {\n");
+    }
+    write_stores(w, s,
+                 w->pass->lines[0].kind == BFFT_LINE_C2R && s->problem.packed
+                     ? "bfft_write(a, &c, 2 * p, bfft_make(v.re, 0));\n            bfft_write(a, "
+                       "&c, 2 * p + 1, bfft_make(v.im, 0))"
+                     : "bfft_write(a, &c, p, v)");
+    if (pairs)
+        BFFT_BODY(w, "    }\n");
+}
+
+static void add_mirror_table(bfft_writer *w, int length)
+{
+    bool unpacks = w->pass->lines[0].kind == BFFT_LINE_R2C;
+    void *table = bfft_writer_add_table(w, "bfft_complex", "mirror", 0, value_bytes(w, length + 1));
+    for (int p = 0; table && p <= length; p++) {
+        bfft_root root = bfft_root_of_unity(p, 2 * (int64_t)length);
+        bfft_root_store(table, w->pass->precision, p,
+                        unpacks ? (bfft_root){root.im / 2, -root.re / 2}
+                                : (bfft_root){root.im, root.re});
+    }
 }
 
 static void conjugate_table(void *table, bfft_precision precision, int64_t count)
@@ -293,7 +359,8 @@ static bfft_status add_bluestein_tables(bfft_writer *w, const bfft_schedule *s)
         bfft_root_store(table, precision, p, bfft_root_chirp(p, length));
     if (table && backward)
         conjugate_table(table, precision, length);
-    table = bfft_writer_add_table(w, "bfft_complex", "spectrum", 0, value_bytes(w, s->padded_length));
+    table =
+        bfft_writer_add_table(w, "bfft_complex", "spectrum", 0, value_bytes(w, s->padded_length));
     if (table)
         BFFT_TRY(bfft_root_chirp_spectrum(table, precision, length, s->padded_length));
     if (table && backward)
@@ -311,14 +378,17 @@ static void write_helpers(bfft_writer *w, const bfft_schedule *s)
             bfft_butterfly_write(&w->functions, s->shape.radices[i]);
     }
     bfft_writer_add_integer(w, "lines", 0, s->problem.lines);
-    BFFT_FUNCTIONS(w, "BFFT_INLINE int bfft_locate(const bfft_arguments *a, bfft_index line, bfft_coordinates *c)\n"
+    BFFT_FUNCTIONS(w, "BFFT_INLINE int bfft_locate(const bfft_arguments *a, bfft_index line, "
+                      "bfft_coordinates *c)\n"
                       "{\n    const int inside = line < (bfft_index)a->lines0;\n");
     for (int i = 0; i + 1 < w->dim_count; i++) {
         char coordinate[24];
         snprintf(coordinate, sizeof coordinate, "c->x%d", i);
-        bfft_writer_add_division(w, &w->functions, i, w->pass->extent[w->dims[i]], "line", coordinate);
+        bfft_writer_add_division(w, &w->functions, i, w->pass->extent[w->dims[i]], "line",
+                                 coordinate);
     }
-    BFFT_FUNCTIONS(w, "    c->x%d = line;\n    return inside;\n}\n", w->dim_count ? w->dim_count - 1 : 0);
+    BFFT_FUNCTIONS(w, "    c->x%d = line;\n    return inside;\n}\n",
+                   w->dim_count ? w->dim_count - 1 : 0);
 }
 
 static void set_launch(bfft_writer *w, const bfft_schedule *s)
@@ -330,9 +400,11 @@ static void set_launch(bfft_writer *w, const bfft_schedule *s)
     kernel->threads = s->shape.threads;
     kernel->blocks = bfft_ceil_div(s->problem.lines, s->shape.lines);
     kernel->shared_bytes = s->shared_bytes;
-    snprintf(kernel->name, sizeof kernel->name, "bfft_%s_%d_%s_%s", kinds[line->kind], (int)line->length,
-             w->pass->precision == BFFT_F64 ? "f64" : "f32",
-             strided[0] != strided[1] ? "transposing" : strided[0] ? "strided" : "rows");
+    snprintf(kernel->name, sizeof kernel->name, "bfft_%s_%d_%s_%s", kinds[line->kind],
+             (int)line->length, w->pass->precision == BFFT_F64 ? "f64" : "f32",
+             strided[0] != strided[1] ? "transposing"
+             : strided[0]             ? "strided"
+                                      : "rows");
 }
 
 bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, int *min_blocks)
@@ -346,12 +418,16 @@ bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, i
     write_helpers(w, s);
     if (s->padded_length != s->problem.length)
         BFFT_TRY(add_bluestein_tables(w, s));
+    if (s->problem.packed)
+        add_mirror_table(w, s->problem.length);
 
     const char *element = s->halves ? "bfft_real" : "bfft_complex";
-    BFFT_BODY(w, "    BFFT_DECLARE_SHARED(shared);\n    %s *tile = (%s *)shared;\n", element, element);
+    BFFT_BODY(w, "    BFFT_DECLARE_SHARED(shared);\n    %s *tile = (%s *)shared;\n", element,
+              element);
     for (int k = 0; k < s->round_count; k++) {
         const bfft_round *round = &s->rounds[k];
-        BFFT_BODY(w, "    bfft_real re%d[%d][%d] = {{0}}, im%d[%d][%d] = {{0}};\n", k, round->iterations, round->width, k, round->iterations, round->width);
+        BFFT_BODY(w, "    bfft_real re%d[%d][%d] = {{0}}, im%d[%d][%d] = {{0}};\n", k,
+                  round->iterations, round->width, k, round->iterations, round->width);
         if (k == 0)
             write_load(w, s);
         else

@@ -48,7 +48,8 @@ static const char prelude[] =
 bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_pass *pass, bool backwards)
 {
     *kernel = (bfft_gpu_kernel){.words = calloc(BFFT_MAX_WORDS, sizeof *kernel->words)};
-    bfft_writer w = {.kernel = kernel, .pass = pass, .backwards = backwards, .failed = !kernel->words};
+    bfft_writer w = {
+        .kernel = kernel, .pass = pass, .backwards = backwards, .failed = !kernel->words};
     w.dim_count = bfft_schedule_line_order(pass, w.dims);
     return w;
 }
@@ -101,8 +102,8 @@ void bfft_writer_add_division(bfft_writer *w, bfft_text *text, int number, int64
 {
     bfft_writer_add_integer(w, "extent", number, extent);
     if (w->wide) {
-        bfft_text_add(text, "    %s = %s %% a->extent%d;\n    %s /= a->extent%d;\n", digit, variable,
-                      number, variable, number);
+        bfft_text_add(text, "    %s = %s %% a->extent%d;\n    %s /= a->extent%d;\n", digit,
+                      variable, number, variable, number);
         return;
     }
     /* Below 2^31, a multiplication by the rounded-up reciprocal divides exactly. */
@@ -113,7 +114,8 @@ void bfft_writer_add_division(bfft_writer *w, bfft_text *text, int number, int64
     bfft_writer_add_integer(w, "shift", number, shift);
     bfft_text_add(text,
                   "    {\n"
-                  "        int quotient = (int)((unsigned long long)(unsigned)%s * (unsigned)a->reciprocal%d >> (int)a->shift%d);\n"
+                  "        int quotient = (int)((unsigned long long)(unsigned)%s * "
+                  "(unsigned)a->reciprocal%d >> (int)a->shift%d);\n"
                   "        %s = %s - quotient * (int)a->extent%d;\n"
                   "        %s = quotient;\n"
                   "    }\n",
@@ -135,7 +137,8 @@ bfft_status bfft_writer_finish(bfft_writer *w, const bfft_gpu_target *target, in
                       w->types.data, w->members.data, w->functions.data);
         /* HIP counts waves here, and has registers enough without the bound. */
         bfft_text_add(source,
-                      "extern \"C\" __global__ void __launch_bounds__(%d, %d) %s(const bfft_arguments arguments)\n"
+                      "extern \"C\" __global__ void __launch_bounds__(%d, %d) %s(const "
+                      "bfft_arguments arguments)\n"
                       "{\n"
                       "    const bfft_arguments *a = &arguments;\n"
                       "    const unsigned thread = threadIdx.x;\n"
