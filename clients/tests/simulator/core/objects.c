@@ -20,7 +20,6 @@ static size_t record_room;
 /* Small numbers name the vendors' special streams. */
 static uintptr_t next_serial = 0x1000;
 static int64_t live[SIM_DEVICES][SIM_OBJECT_KINDS];
-static bool exited_well;
 
 void sim_count_object(sim_object_kind kind, int device, int change)
 {
@@ -78,20 +77,25 @@ void sim_check_no_objects(int device, const char *when)
     }
 }
 
+/* Waits for two things, in either order: word that the program succeeded (one that is failing need
+ * not clean up), and this library's destructor, which follows the program's own. */
+__attribute__((destructor)) static void check_leaks(void)
+{
+    static int calls;
+    if (++calls < 2)
+        return;
+    for (int device = 0; device < SIM_DEVICES; device++)
+        sim_check_no_objects(device, "at exit");
+}
+
 static void note_exit(int status, void *unused)
 {
     (void)unused;
-    exited_well = status == 0;
+    if (status == 0)
+        check_leaks();
 }
 
 __attribute__((constructor)) static void watch_exit(void)
 {
     on_exit(note_exit, NULL);
-}
-
-/* A program that is failing anyway need not clean up. */
-__attribute__((destructor)) static void check_leaks(void)
-{
-    for (int device = 0; exited_well && device < SIM_DEVICES; device++)
-        sim_check_no_objects(device, "at exit");
 }
