@@ -74,6 +74,12 @@ cached() {
     sed -n "s/^$2:[A-Z]*=//p" "$1/CMakeCache.txt"
 }
 
+# For a step that cannot run here.
+skip() {
+    echo "skipped: $*"
+    verdict=skipped
+}
+
 # run_steps PREFIX NAME... calls each function PREFIX+NAME, and lists times and verdicts.
 # It goes on after a failure, except that of a step named "build".
 run_steps() {

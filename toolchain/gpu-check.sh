@@ -87,9 +87,9 @@ step_samples() {
     local compiler=BFFT_NVCC
     [[ $backend == cuda ]] || compiler=BFFT_HIPCC
     if [[ ! -x $(cached "$build" $compiler) ]]; then
-        echo "skipped: the vendor's compiler was not found"
+        skip "the vendor's compiler was not found"
     elif $simulator && [[ $backend == cuda ]]; then
-        echo "skipped: the CUDA runtime library does not run on the simulator"
+        skip "the CUDA runtime library does not run on the simulator"
     else
         configure "$build" "-DBFFT_${backend^^}_SAMPLES=ON" --log-level=WARNING &&
             cmake --build "$build" --target "$sample" && on_gpu "$sample"

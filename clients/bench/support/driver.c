@@ -28,7 +28,7 @@ static const struct {
     {AT(event_destroy), "cuEventDestroy_v2", "hipEventDestroy"},
     {AT(event_record), "cuEventRecord", "hipEventRecord"},
     {AT(event_synchronize), "cuEventSynchronize", "hipEventSynchronize"},
-    {AT(event_milliseconds), "cuEventElapsedTime", "hipEventElapsedTime"},
+    {AT(event_milliseconds), NULL, "hipEventElapsedTime"},
     {AT(capture_begin), "cuStreamBeginCapture_v2", "hipStreamBeginCapture"},
     {AT(capture_end), "cuStreamEndCapture", "hipStreamEndCapture"},
     {AT(graph_instantiate), "cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags"},
@@ -56,6 +56,11 @@ static bool open_driver(gpu_driver *driver, bool cuda)
         if (name && !load_function(driver->library, function, "%s", name))
             return false;
     }
+    /* Older drivers have only the plain name. */
+    if (cuda &&
+        !load_function(driver->library, &driver->event_milliseconds, "cuEventElapsedTime_v2") &&
+        !load_function(driver->library, &driver->event_milliseconds, "cuEventElapsedTime"))
+        return false;
     return DRIVER_CALL(driver, init, 0) && DRIVER_CALL(driver, get_count, &driver->gpu_count) &&
            (driver->gpu_count > 0 || FAIL("there is no GPU"));
 }
