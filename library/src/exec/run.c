@@ -1,6 +1,7 @@
 /* Running the graph. */
 #include "exec/executor.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -22,6 +23,20 @@ static bfft_status drain(bfft_executor *executor)
         }
     }
     return BFFT_OK;
+}
+
+/* After a failure, waits for what was already queued: the plan is about to be destroyed. */
+static bfft_status abandon(bfft_executor *executor, bfft_status failure)
+{
+    char message[BFFT_MESSAGE_BYTES];
+    snprintf(message, sizeof message, "%s", bfft_last_error());
+    for (int i = 0; i < executor->site_count; i++) {
+        bfft_site *site = &executor->sites[i];
+        bfft_status ignored;
+        if (site->gpu.api && !site->capturing)
+            BFFT_SITE_CALL(ignored, site, stream_synchronize, site->stream);
+    }
+    return BFFT_FAIL(failure, "%s", message);
 }
 
 static bfft_status run_node(bfft_executor *executor, int n)
@@ -63,7 +78,9 @@ bfft_status bfft_executor_run_setup(bfft_executor *executor)
     bool any = false;
     for (int n = 0; n < executor->graph->node_count && !executor->options->compile_for[0]; n++) {
         if (executor->graph->nodes[n].setup) {
-            BFFT_TRY(run_node(executor, n));
+            bfft_status status = run_node(executor, n);
+            if (status != BFFT_OK)
+                return abandon(executor, status);
             any = true;
         }
     }
@@ -76,16 +93,37 @@ bfft_status bfft_executor_run_setup(bfft_executor *executor)
     return BFFT_OK;
 }
 
-/* Queues the site's stream behind the plan's last execution, whose work memory it will reuse. A
- * captured execution runs whenever its graph is launched, so the user orders those. */
-static bfft_status begin_on_gpu(bfft_site *site, void *stream)
+/* A graph holds only what is queued on the captured streams. NULL if that is all there is. */
+static const char *obstacle_to_capture(const bfft_executor *executor)
 {
-    site->capturing = false;
-    if (stream)
-        BFFT_SITE_TRY(site, stream_is_capturing, stream, &site->capturing);
-    if (site->pending && !site->capturing)
-        BFFT_SITE_TRY(site, stream_wait, stream, site->finished);
-    site->stream = stream;
+    for (int i = 0; i < executor->site_count; i++) {
+        const bfft_site *site = &executor->sites[i];
+        if (!site->gpu.api || site->gpu.api != executor->sites[0].gpu.api)
+            return "the plan's devices are not all GPUs of one vendor";
+        if (!site->capturing)
+            return "not every device of the plan has a stream that has joined the capture";
+    }
+    for (int n = 0; n < executor->graph->node_count; n++)
+        if (executor->nodes[n].channel)
+            return "the plan exchanges data with other ranks";
+    return executor->options->timing ? "the option timing makes the host wait" : NULL;
+}
+
+static bfft_status take_streams(bfft_executor *executor, const bfft_exec *exec)
+{
+    bool any_capturing = false;
+    for (int i = 0; i < executor->site_count; i++) {
+        bfft_site *site = &executor->sites[i];
+        site->stream = exec ? exec->settings[i].stream : NULL;
+        site->capturing = false;
+        if (site->gpu.api && site->stream)
+            BFFT_SITE_TRY(site, stream_is_capturing, site->stream, &site->capturing);
+        any_capturing |= site->capturing;
+    }
+    const char *obstacle = any_capturing ? obstacle_to_capture(executor) : NULL;
+    if (obstacle)
+        return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "this execution cannot be captured in a graph: %s",
+                         obstacle);
     return BFFT_OK;
 }
 
@@ -103,8 +141,11 @@ static bfft_status begin(bfft_executor *executor, const bfft_call *call)
     for (int i = 0; i < executor->site_count; i++) {
         if (exec && (executor->problem->transform.flags & BFFT_USER_WORK))
             bfft_executor_point_at_arena(executor, i, BFFT_BUFFER_WORK, exec->settings[i].work);
-        if (executor->sites[i].gpu.api)
-            BFFT_TRY(begin_on_gpu(&executor->sites[i], exec ? exec->settings[i].stream : NULL));
+        /* The last execution may still use the work memory. A captured one runs whenever its graph
+         * is launched, so the user orders those. */
+        const bfft_site *site = &executor->sites[i];
+        if (site->pending && !site->capturing)
+            BFFT_SITE_TRY(site, stream_wait, site->stream, site->finished);
     }
     return BFFT_OK;
 }
@@ -156,6 +197,8 @@ static bfft_status run_locked(bfft_executor *executor, const bfft_call *call, bf
         BFFT_TRY(executor->group->api->check());
     if (verdict == BFFT_OK)
         verdict = bfft_call_check(executor, call);
+    if (verdict == BFFT_OK)
+        verdict = take_streams(executor, call->exec);
     bfft_group_blame(executor->group, verdict);
 
     bfft_group *voters = executor->options->check == BFFT_CHECK_ALL ? executor->group : NULL;
@@ -174,7 +217,8 @@ static bfft_status run_locked(bfft_executor *executor, const bfft_call *call, bf
     if (began && status == BFFT_OK)
         status = verdict == BFFT_OK ? end(executor, call->exec) : drain(executor);
     executor->broken = status;
-    return status != BFFT_OK ? bfft_group_blame(executor->group, status) : verdict;
+    return status != BFFT_OK ? bfft_group_blame(executor->group, abandon(executor, status))
+                             : verdict;
 }
 
 bfft_status bfft_executor_run(bfft_executor *executor, const bfft_call *call, bfft_status status)
