@@ -50,12 +50,18 @@ bfft_add_test_sources(conformance_tests
   conformance/random_test.cpp conformance/tilings_test.cpp)
 
 add_executable(brickfft-test)
-target_link_libraries(brickfft-test PRIVATE conformance_tests test_main brickfft Threads::Threads)
+target_link_libraries(brickfft-test PRIVATE
+  conformance_tests test_main test_harness brickfft Threads::Threads)
 target_compile_definitions(brickfft-test PRIVATE BFFT_EXPECTED_VERSION="${PROJECT_VERSION}")
 bfft_add_test_sources(brickfft-test
   local/arguments_test.cpp local/every_length_test.cpp local/harness_test.cpp
   local/options_test.cpp local/threads_test.cpp local/usage_test.cpp)
 bfft_discover_tests(brickfft-test)
+if(OpenMP_C_FOUND)
+  add_test(NAME Threads.DefaultIsThree COMMAND brickfft-test --gtest_filter=Threads.DefaultFollows*)
+  set_tests_properties(Threads.DefaultIsThree PROPERTIES
+    LABELS cpu ENVIRONMENT "OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+endif()
 
 add_subdirectory(internal)
 

@@ -32,6 +32,7 @@ Settings read_settings()
     result.mixed = variable("MIXED", "0") != "0";
     result.random = std::stoll(variable("RANDOM", result.backend == BFFT_CPU ? "1500" : "3"));
     result.seed = std::stoll(variable("SEED", "1"));
+    result.slow = variable("SLOW", "0") != "0";
     result.verbose = variable("VERBOSE", "0") != "0";
     if (result.devices < 1)
         throw std::runtime_error("BRICKFFT_TEST_DEVICES must be at least 1");

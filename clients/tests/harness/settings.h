@@ -10,6 +10,7 @@ struct Settings {
     bool mixed;           // MIXED: CPU bricks among those on GPUs
     int64_t random;       // RANDOM: problems in each random test
     int64_t seed;         // SEED: of the first of them
+    bool slow;            // SLOW: also the tests that take minutes and gigabytes
     bool verbose;         // VERBOSE: print each problem before it runs
 };
 

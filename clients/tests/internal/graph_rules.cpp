@@ -1,6 +1,7 @@
 // What the design says of every graph, checked without data, and so at any size.
 #include "internal/job.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace
@@ -68,6 +69,30 @@ private:
             }
     }
 
+    bool share_bytes(int first, int second) const
+    {
+        if (first < 0 || second < 0)
+            return false;
+        const bfft_buffer &a = graph_.buffers[first];
+        const bfft_buffer &b = graph_.buffers[second];
+        return a.kind == b.kind && a.place == b.place && a.offset < b.offset + b.bytes &&
+               b.offset < a.offset + a.bytes;
+    }
+
+    // Messages may still be under way when the pass starts, unless it waits for them.
+    void verify_waits(const bfft_tree_node &pass, int buffer) const
+    {
+        const int *const end = pass.waits + pass.wait_count;
+        for (int index = 0; &graph_.nodes[index] != &pass; index++) {
+            const bfft_tree_node &earlier = graph_.nodes[index];
+            for (int i = 0; i < earlier.transfer_count && earlier.setup == pass.setup; i++)
+                if (share_bytes(buffer, earlier.transfers[i].from_buffer) ||
+                    share_bytes(buffer, earlier.transfers[i].to_buffer))
+                    demand(std::find<const int *>(pass.waits, end, index) != end,
+                           "a pass waits for the exchanges that use its memory");
+        }
+    }
+
     void verify_view(const bfft_tree_node &node, bfft_side side)
     {
         const bfft_view &view = side == BFFT_INPUT ? node.pass.load : node.pass.store;
@@ -83,6 +108,8 @@ private:
         for (const bfft_segment *s = view.segments; s < view.segments + view.segment_count; s++) {
             const Shape extents = segment_extents(node.pass, side, *s);
             verify_bounds(*s, extents, bfft_element_bytes(node.pass.precision, view.real));
+            if (s == view.segments || s->buffer != s[-1].buffer)
+                verify_waits(node, s->buffer);
             if (s->buffer == op_buffer)
                 reached_[op_buffer] += product(extents);
             else

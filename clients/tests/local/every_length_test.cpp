@@ -76,3 +76,18 @@ TEST(Accuracy, LargePrimeFactors)
     expect_accuracy(BFFT_R2C, {521L * 523});
     expect_accuracy(BFFT_C2R, {67, 71, 73});
 }
+
+TEST(Accuracy, WorstCasesNearTwoToThe24)
+{
+    if (!settings().slow)
+        GTEST_SKIP() << "takes minutes; set BRICKFFT_TEST_SLOW=1";
+    expect_accuracy(BFFT_C2C_BACKWARD, {16777213}); // a prime
+    expect_accuracy(BFFT_R2C, {4093L * 4099});
+    expect_accuracy(BFFT_C2R, {1 << 24});
+    expect_accuracy(BFFT_R2C, {14348907});        // 3^15
+    expect_accuracy(BFFT_C2C_FORWARD, {9765625}); // 5^10
+    expect_accuracy(BFFT_C2R, {2L * 17 * 19 * 23 * 29 * 31});
+    expect_accuracy(BFFT_C2C_FORWARD, {251, 257, 241});
+    expect_accuracy(BFFT_C2R, {59, 61, 67, 53});
+    expect_accuracy(BFFT_R2C, {7, 9, 7, 9, 7, 9, 7, 9});
+}

@@ -1,4 +1,5 @@
 // The library's own threads, and the user's.
+#include "harness/reference.h"
 #include "harness/testing.h"
 
 #include <algorithm>
@@ -61,10 +62,37 @@ TEST(Threads, AnyCountGivesTheTransform)
         }
 }
 
+TEST(Threads, CountDoesNotChangeTheBits)
+{
+    for (const Shape &lengths : {Shape{50, 60, 70}, Shape{1 << 17}, Shape{5, 10007}}) {
+        std::vector<double> in(2 * product(lengths));
+        for (size_t i = 0; i < in.size(); i++)
+            in[i] = input_value(static_cast<int64_t>(i), 0);
+        std::set<std::vector<double>> results;
+        for (const char *threads : {"1", "2", "5"}) {
+            const Plan plan =
+                make_plan(Problem(forward64, lengths).with_option("threads", threads));
+            std::vector<double> out(in.size());
+            ASSERT_EQ(bfft_execute(plan.get(), in.data(), out.data(), nullptr), BFFT_OK);
+            results.insert(out);
+        }
+        EXPECT_EQ(results.size(), 1U) << join(lengths, "x");
+    }
+}
+
 TEST(Threads, CountIsRespected)
 {
     EXPECT_EQ(threads_that_load("1"), std::set<std::thread::id>({std::this_thread::get_id()}));
     EXPECT_LE(threads_that_load("3").size(), 3U);
+}
+
+// CTest runs this alone, with the variable set, since OpenMP reads it when the program starts.
+TEST(Threads, DefaultFollowsOmpNumThreads)
+{
+    const char *wanted = std::getenv("OMP_NUM_THREADS");
+    if (wanted == nullptr)
+        GTEST_SKIP() << "needs OMP_NUM_THREADS";
+    EXPECT_EQ(threads_that_load("auto").size(), std::stoul(wanted));
 }
 
 TEST(Threads, PlansAreCreatedAndRunAtOnce)
