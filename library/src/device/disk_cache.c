@@ -131,7 +131,7 @@ static int create_draft(char draft[PATH_MAX], const char *path)
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     uint64_t nonce = (uint64_t)getpid();
     if (getrandom(&nonce, sizeof nonce, GRND_NONBLOCK) < 0)
-        nonce = bfft_hash(nonce, (const void *)&draft, sizeof(char *));
+        nonce = nonce << 40 ^ (uintptr_t)draft;
     if (snprintf(draft, PATH_MAX, "%s.%016" PRIx64, path, nonce) >= PATH_MAX)
         return -1;
     int file = open(draft, flags, 0666);

@@ -184,6 +184,12 @@ SANITIZER_HOOKS(8, 8, const char *address)
 SANITIZER_HOOKS(16, 16, const char *address)
 SANITIZER_HOOKS(N, bytes, const char *address, size_t bytes)
 
+/* Stacks have no poison to clear. */
+void sim_no_return(void) __asm__("__wrap___asan_handle_no_return");
+void sim_no_return(void)
+{
+}
+
 void *sim_note(void *address, unsigned description)
 {
     unsigned alignment = description >> 9 & 127;

@@ -42,7 +42,8 @@ static const char *const options[] = {
     "--param=asan-globals=0",
     "-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,bounds-strict,return",
     "-fno-sanitize-recover=undefined,bounds-strict",
-    ("-Wl,-z,defs,-Bsymbolic" WRAP("1") WRAP("2") WRAP("4") WRAP("8") WRAP("16") WRAP("N")),
+    ("-Wl,-z,defs,-Bsymbolic,--wrap=__asan_handle_no_return" WRAP("1") WRAP("2") WRAP("4") WRAP("8")
+         WRAP("16") WRAP("N")),
     "-include",
     SIM_PRELUDE};
 static const char *const libraries[] = {SIM_LIBRARY, "-lubsan", "-lm", "-lc"};

@@ -36,7 +36,7 @@ const char *hipGetErrorName(hipError_t hip_error)
     switch (hip_error) {
         SIM_RESULTS(NAME_CASE)
     default:
-        return "hipErrorUnknown";
+        return "unrecognized error code";
     }
 }
 
