@@ -1,0 +1,21 @@
+# The bench's GPU arguments, with the real compiler and on the simulator.
+include("${CMAKE_CURRENT_LIST_DIR}/expect.cmake")
+
+file(REMOVE_RECURSE "${SCRATCH}")
+run(0 ${BENCH} 16x32 --compile-for ${ARCHITECTURE} --option "cache_dir=${SCRATCH}" --json)
+expect_json(STREQUAL ${BACKEND}:0 devices 0)
+expect_json(GREATER 0 kernels LENGTH)
+expect_json(MATCHES "^bfft_" kernels 0 name)
+expect_json(GREATER 0 kernels 0 registers)
+expect_json(EQUAL 0 kernels 0 spill_bytes)
+expect_json(GREATER_EQUAL 0 kernels 0 shared_bytes)
+file(GLOB_RECURSE cached "${SCRATCH}/*")
+expect_match(cached ".")
+
+set(simulated_bench ${CMAKE_COMMAND} -E env "LD_LIBRARY_PATH=${SIMULATOR}" BFFT_SIM_DEVICES=2
+  ${BENCH} --option "cache_dir=${SCRATCH}")
+run(0 ${simulated_bench} 6x8 --kind r2c --devices ${BACKEND}:0,${BACKEND}:1,cpu --callbacks
+  --verify --rounds 1)
+expect_match(out "say nothing about hardware.*verify +passed")
+run(1 ${simulated_bench} 8 --devices ${BACKEND}:2)
+expect_match(err "BFFT_ERR_DEVICE")
