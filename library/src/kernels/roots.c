@@ -74,8 +74,10 @@ static void transform(bfft_root *out, const bfft_root *in, int64_t n, int64_t st
     }
 }
 
-bfft_status bfft_root_chirp_spectrum(void *table, bfft_precision precision, int64_t n, int64_t m)
+bfft_status bfft_root_chirp_spectrum(void *table, bfft_precision precision,
+                                     const bfft_convolution *convolution)
 {
+    int64_t m = convolution->m;
     bfft_root *chirp = calloc(3 * (size_t)m, sizeof *chirp);
     if (!chirp)
         return BFFT_OUT_OF_MEMORY();
@@ -83,10 +85,10 @@ bfft_status bfft_root_chirp_spectrum(void *table, bfft_precision precision, int6
     bfft_root *spectrum = roots + m;
     for (int64_t k = 0; k < m; k++)
         roots[k] = bfft_root_of_unity(k, m);
-    for (int64_t k = 0; k < n; k++) {
-        bfft_root value = bfft_root_chirp(k, n);
-        chirp[k] = (bfft_root){value.re / (long double)m, -value.im / (long double)m};
-        chirp[(m - k) % m] = chirp[k];
+    for (int64_t k = 1 - convolution->inputs; k < convolution->outputs; k++) {
+        bfft_root value = bfft_root_chirp(k, convolution->n);
+        long double im = convolution->backward ? value.im : -value.im;
+        chirp[(m + k) % m] = (bfft_root){value.re / (long double)m, im / (long double)m};
     }
     transform(spectrum, chirp, m, 1, roots);
     for (int64_t k = 0; k < m; k++)

@@ -3,6 +3,7 @@
 #define BFFT_KERNELS_ROOTS_H
 
 #include <brickfft/brickfft.h>
+#include <stdbool.h>
 
 typedef struct bfft_root {
     long double re, im;
@@ -20,10 +21,18 @@ bfft_root bfft_root_chirp(int64_t k, int64_t n);
 /* Rounds a value into element `index` of an array of interleaved complex numbers. */
 void bfft_root_store(void *table, bfft_precision precision, int64_t index, bfft_root value);
 
-/* A forward transform of length n is: multiply by the chirp, pad with zeros to m >= 2n - 1,
- * transform forward, multiply by this spectrum (which includes 1 / m), transform backward, and
- * multiply the first n values by the chirp. Writes m interleaved complex numbers; m is not rough.
- */
-bfft_status bfft_root_chirp_spectrum(void *table, bfft_precision precision, int64_t n, int64_t m);
+/* Bluestein's algorithm for a transform of length n, of which only the first `inputs` values are
+ * not 0, and only the first `outputs` are wanted. */
+typedef struct bfft_convolution {
+    int64_t n, inputs, outputs;
+    int64_t m; /* at least inputs + outputs - 1, and not rough */
+    bool backward;
+} bfft_convolution;
+
+/* The transform is: multiply by the chirp (backward, its conjugate), pad with zeros to m, transform
+ * forward, multiply by this spectrum (which includes 1 / m), transform backward, and multiply by
+ * the chirp again. Writes m interleaved complex numbers. */
+bfft_status bfft_root_chirp_spectrum(void *table, bfft_precision precision,
+                                     const bfft_convolution *convolution);
 
 #endif

@@ -73,6 +73,8 @@ int64_t bfft_piece_lay_out(const bfft_builder *b, const bfft_shape *shape, const
     for (int i = 0; i < count; i++) {
         if (on_cpu)
             stride = pad_for_cache(stride, element_bytes);
+        else if (count == 2 && stride >= 256) /* A GPU's tiles then start on sectors. */
+            stride = bfft_round_up(stride, 128 / element_bytes);
         piece->stride[fastest_first[i]] = stride;
         stride *= bfft_box_extent(box, fastest_first[i]);
     }

@@ -26,7 +26,8 @@ static bfft_status prepare_bluestein(bfft_cpu_dense_line *line, const bfft_cpu_c
     BFFT_TRY(bfft_cpu_make_chirp(&line->chirp, context, n, room, 1));
     BFFT_TRY(bfft_cpu_make_chirp(&line->scaled_chirp, context, n, room, scale));
     BFFT_TRY(bfft_cpu_new_table(&line->chirp_spectrum, context, padded));
-    BFFT_TRY(bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision, n, padded));
+    BFFT_TRY(bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision,
+                                      &(bfft_convolution){n, n, n, padded, false}));
     line->kernels->dense.split_table(line->chirp, room);
     line->kernels->dense.split_table(line->scaled_chirp, room);
     line->kernels->dense.split_table(line->chirp_spectrum, padded);

@@ -17,7 +17,8 @@ static bfft_status prepare_bluestein(bfft_cpu_line *line, const bfft_cpu_context
     for (int64_t k = 0; k < n; k++)
         slots[k] = line->fft.forward_slots[backward ? (n - k) % n : k];
     line->complex_slots = slots;
-    return bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision, n, padded);
+    return bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision,
+                                    &(bfft_convolution){n, n, n, padded, false});
 }
 
 static bfft_status prepare_pairs(bfft_cpu_line *line, const bfft_cpu_context *context,

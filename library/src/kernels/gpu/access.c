@@ -251,7 +251,8 @@ static void write_modulation(const view_writer *v)
         bfft_text_add(&w->members, "    const bfft_complex *turns%d;\n", side);
         bfft_writer_add_word(w,
                              (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = modulation->buffer});
-        BFFT_FUNCTIONS(w, "    return a->turns%d[x + p * a->line_weight%d];\n", side, side);
+        BFFT_FUNCTIONS(w, "    return BFFT_TABLE(a->turns%d + x + p * a->line_weight%d);\n", side,
+                       side);
     }
     BFFT_FUNCTIONS(w, "}\n");
 }

@@ -41,15 +41,19 @@ static bfft_tile_problem describe_problem(const bfft_pass *pass)
     const bfft_line *line = &pass->lines[0];
     bool real = line->kind == BFFT_LINE_R2C || line->kind == BFFT_LINE_C2R;
     bfft_tile_problem problem = {.lines = 1,
+                                 .twiddled_side = -1,
                                  .packed = real && line->length % 2 == 0,
                                  .value_bytes = (int)bfft_element_bytes(pass->precision, false)};
     problem.length = (int)(problem.packed ? line->length / 2 : line->length);
-    problem.heavy = bfft_length_is_rough(problem.length);
+    problem.counts[0] = (int)bfft_min(problem.length, bfft_line_input_count(line));
+    problem.counts[1] = (int)bfft_min(problem.length, bfft_line_output_count(line));
     for (int d = 0; d < pass->ndim; d++)
         problem.lines *= d == line->dim ? 1 : pass->extent[d];
     for (int side = 0; side < 2; side++) {
         const bfft_view *view = side ? &pass->store : &pass->load;
         problem.strided[side] = is_strided(pass, view);
+        if (view->modulation.kind == BFFT_MODULATE_TWIDDLE)
+            problem.twiddled_side = side;
         bool in_pairs = problem.packed && !problem.strided[side];
         problem.row_bytes[side] = (int)bfft_element_bytes(pass->precision, view->real && !in_pairs);
         problem.heavy |= view->segment_count > 1 || view->modulation.kind != BFFT_MODULATE_NONE;
@@ -94,8 +98,8 @@ static void add_butterfly_rounds(bfft_schedule *s, bool backward)
         s->rounds[s->round_count++] =
             (bfft_round){.items = s->padded_length / radix,
                          .width = radix,
-                         .in_count = i == 0 ? s->problem.length : s->padded_length,
-                         .out_count = i == count - 1 ? s->problem.length : s->padded_length,
+                         .in_count = i == 0 ? s->problem.counts[0] : s->padded_length,
+                         .out_count = i == count - 1 ? s->problem.counts[1] : s->padded_length,
                          .out_span = turns ? 1 : span,
                          .lines_first = s->problem.strided[2 * i >= count],
                          .butterfly = true,
@@ -116,8 +120,6 @@ static void add_rounds(bfft_schedule *s, const bfft_line *line)
     bool bluestein = s->padded_length != length;
     bool unpacks = problem->packed && line->kind == BFFT_LINE_R2C;
     bool packs = problem->packed && line->kind == BFFT_LINE_C2R;
-    int in_count = problem->packed ? length + packs : (int)bfft_line_input_count(line);
-    int out_count = problem->packed ? length + unpacks : (int)bfft_line_output_count(line);
     bool stages[2];
     for (int side = 0; side < 2; side++)
         stages[side] = !problem->strided[side] && !bluestein && length > 1 &&
@@ -126,15 +128,12 @@ static void add_rounds(bfft_schedule *s, const bfft_line *line)
 
     s->round_count = 0;
     if (packs || stages[0])
-        add_plain_round(s, 0, in_count);
+        add_plain_round(s, 0, problem->counts[0] + packs);
     bfft_round *first = &s->rounds[s->round_count];
     add_butterfly_rounds(s, bfft_line_is_backward(line));
-    bfft_round *last = &s->rounds[s->round_count - 1];
     first->mirrors = packs;
-    first->in_count = (int)bfft_min(first->in_count, in_count);
-    last->out_count = (int)bfft_min(last->out_count, out_count);
     if (unpacks || stages[1])
-        add_plain_round(s, 1, out_count)->mirrors = unpacks;
+        add_plain_round(s, 1, problem->counts[1] + unpacks)->mirrors = unpacks;
 
     for (int i = 0; i < s->round_count; i++)
         s->rounds[i].iterations =
@@ -144,12 +143,18 @@ static void add_rounds(bfft_schedule *s, const bfft_line *line)
 static bool fit_shared_memory(bfft_schedule *s, int64_t limit)
 {
     int64_t element_bytes = s->problem.value_bytes / (s->halves ? 2 : 1);
-    s->shared_bytes = 0;
+    int side = s->problem.twiddled_side;
+    int64_t step_bytes = side < 0 ? 0
+                                  : (int64_t)s->rounds[side ? s->round_count - 1 : 0].width *
+                                        s->shape.lines * s->problem.value_bytes;
+    s->tile_bytes = 0;
     for (int i = 0; i + 1 < s->round_count; i++) {
         bfft_round *round = &s->rounds[i];
-        round->layout = bfft_shared_layout_choose(s, round, round + 1, limit);
-        s->shared_bytes = bfft_max(s->shared_bytes, round->layout.elements * element_bytes);
+        round->layout = bfft_shared_layout_choose(s, round, round + 1, limit - step_bytes);
+        s->tile_bytes =
+            bfft_max(s->tile_bytes, bfft_round_up(round->layout.elements * element_bytes, 16));
     }
+    s->shared_bytes = s->tile_bytes + step_bytes;
     return s->shared_bytes <= limit;
 }
 

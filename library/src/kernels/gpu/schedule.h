@@ -16,9 +16,11 @@
 /* The facts about a pass that decide its kernel. */
 typedef struct bfft_tile_problem {
     int64_t lines;
-    int length;      /* of the complex transform: half that of a real line of even length */
-    bool packed;     /* that is the case */
-    int value_bytes; /* of a complex number */
+    int length;        /* of the complex transform: half that of a real line of even length */
+    bool packed;       /* that is the case */
+    int counts[2];     /* of its inputs that are not 0, and of its outputs that are wanted */
+    int twiddled_side; /* -1 for neither */
+    int value_bytes;   /* of a complex number */
     bool strided[2]; /* by side: neighbouring lines are closer in memory than neighbouring points */
     int row_bytes[2]; /* of what one access moves */
     bool heavy;       /* loads or stores need more registers than usual */
@@ -33,6 +35,7 @@ typedef struct bfft_tile_shape {
     int min_blocks; /* that must fit on a multiprocessor, which bounds the registers */
     /* Most twiddles are products of two that were loaded. */
     bool derive_twiddles;
+    int prefetch_distance; /* in blocks; 0 for none */
 } bfft_tile_shape;
 
 /* Position p of line l is element l * line_pitch + (p + p / period * pad) * pitch. */
@@ -68,8 +71,8 @@ typedef struct bfft_schedule {
     int padded_length; /* the product of the radices */
     int round_count;
     bfft_round rounds[BFFT_MAX_ROUNDS];
-    bool halves; /* real and imaginary parts take turns in shared memory */
-    int64_t shared_bytes;
+    bool halves;                      /* real and imaginary parts take turns in shared memory */
+    int64_t tile_bytes, shared_bytes; /* the rest holds the steps of a twiddle */
 } bfft_schedule;
 
 /* schedule.c */

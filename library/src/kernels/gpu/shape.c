@@ -6,8 +6,10 @@
 #include <math.h>
 
 #define KIB INT64_C(1024)
-#define MAX_THREADS 1024
+/* Larger blocks would leave each thread too few registers. */
+#define MAX_THREADS 512
 #define REGISTERS_PER_MULTIPROCESSOR 65536
+#define MAX_REGISTERS 255
 #define LARGEST_RADIX 32
 
 /* A tile lives in registers, where it may take half the room, and passes through shared memory. */
@@ -34,7 +36,7 @@ bfft_pass_limits bfft_gpu_limits(const bfft_gpu_target *target, bfft_precision p
 typedef struct radix_search {
     const bfft_tile_problem *problem;
     int length; /* that is being factored */
-    int max_threads;
+    int lines;  /* of the tile */
     int count, radices[BFFT_MAX_RADICES];
     bfft_tile_shape best; /* its threads are those of one line */
     double best_cost;
@@ -58,18 +60,33 @@ static int values_held(int length, const int *radices, int count, int threads)
     return (int)most;
 }
 
+/* About what a compiler needs so as not to spill. */
+static int registers_needed(const bfft_tile_problem *problem, int values)
+{
+    int data = values * problem->value_bytes / 4;
+    /* Bluestein's rounds are bound by arithmetic, and there a second block is worth a squeeze. */
+    if (bfft_length_is_rough(problem->length))
+        return data + 30;
+    return data + (problem->value_bytes == 16 ? 64 : 48) + (problem->heavy ? 16 : 0);
+}
+
 static void try_threads(radix_search *s, int threads)
 {
+    const bfft_tile_problem *problem = s->problem;
     double cost = 0;
     for (int i = 0; i < s->count; i++)
         cost += (double)bfft_round_up(s->length / s->radices[i], threads) * s->radices[i] *
-                round_cost(s->radices[i]);
-    /* Past 16 values a thread, fewer threads fit; with few bytes, too few loads are in flight. */
+                (round_cost(s->radices[i]) + 0.01 * s->radices[i]);
+    /* Rows run best with many light threads. Scattered accesses want many in flight from each. */
     int values = values_held(s->length, s->radices, s->count, threads);
-    int bytes = values * s->problem->value_bytes;
-    cost *= 1 + 0.03 * fmax(0, values - 16) + 0.004 * fmax(0, bytes - 256) +
-            0.001 * fmax(0, 128 - bytes);
-    if (threads <= s->max_threads && cost < s->best_cost) {
+    bool scattered = problem->strided[0] || problem->strided[1];
+    cost *= 1 + 0.012 * fmax(0, values - (scattered ? 256 / problem->value_bytes : 8)) +
+            0.01 * fmax(0, (scattered ? 16 : 8) - values);
+    int64_t registers =
+        bfft_min(MAX_REGISTERS,
+                 REGISTERS_PER_MULTIPROCESSOR / bfft_round_up((int64_t)threads * s->lines, 128));
+    cost *= 1 + 0.02 * fmax(0, (double)(registers_needed(problem, values) - registers));
+    if (threads * s->lines <= MAX_THREADS && cost < s->best_cost) {
         s->best_cost = cost;
         s->best = (bfft_tile_shape){.radix_count = s->count, .threads = threads};
         for (int i = 0; i < s->count; i++)
@@ -80,7 +97,7 @@ static void try_threads(radix_search *s, int threads)
 static void try_radices(radix_search *s, int rest, int largest)
 {
     if (rest == 1) {
-        try_threads(s, s->max_threads);
+        try_threads(s, MAX_THREADS / s->lines);
         for (int i = 0; i < s->count; i++)
             for (int share = 1; share <= 4; share++)
                 try_threads(s, (int)bfft_ceil_div(s->length / s->radices[i], share));
@@ -104,11 +121,11 @@ static bool has_only_small_factors(int length)
     return length == 1;
 }
 
-static bfft_tile_shape choose_radices(const bfft_tile_problem *problem, int max_threads)
+static bfft_tile_shape choose_radices(const bfft_tile_problem *problem, int lines)
 {
     radix_search s = {.problem = problem,
                       .length = problem->length,
-                      .max_threads = max_threads,
+                      .lines = lines,
                       .best = {.radix_count = 1, .radices = {1}, .threads = 1},
                       .best_cost = INFINITY};
     if (!bfft_length_is_rough(problem->length)) {
@@ -116,53 +133,45 @@ static bfft_tile_shape choose_radices(const bfft_tile_problem *problem, int max_
             try_radices(&s, s.length, LARGEST_RADIX);
         return s.best;
     }
-    int least = 2 * problem->length - 1;
+    int least = problem->counts[0] + problem->counts[1] - 1;
     for (s.length = least; s.length <= least + least / 4; s.length++)
         if (has_only_small_factors(s.length))
             try_radices(&s, s.length, LARGEST_RADIX);
     return s.best;
 }
 
-/* Strided tiles are as wide as a cache line, while that leaves room for two of them. */
+/* Strided tiles are as wide as two cache lines, if they fit and enough of them are left to fill the
+ * GPU. */
 static int least_lines(const bfft_tile_problem *problem, const bfft_gpu_target *target)
 {
+    if (!problem->strided[0] && !problem->strided[1])
+        return 1;
     int64_t line_bytes = (int64_t)problem->length * problem->value_bytes;
     if (bfft_length_is_rough(problem->length))
         line_bytes *= 2;
-    int64_t lines = 1, row_bytes = problem->value_bytes;
-    for (int side = 0; side < 2; side++) {
-        if (problem->strided[side]) {
-            row_bytes = bfft_min(row_bytes, problem->row_bytes[side]);
-            lines = 128 / row_bytes;
-        }
-    }
-    while (lines > 1 &&
-           lines * line_bytes > max_tile_bytes(target) / (lines * row_bytes > 64 ? 2 : 1))
+    int lines = 256 / problem->value_bytes;
+    while (lines > 1 && (lines * line_bytes > max_tile_bytes(target) ||
+                         (lines * problem->value_bytes > 64 && problem->lines / lines < 256)))
         lines /= 2;
-    return (int)lines;
+    return lines;
 }
 
 bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
                                        const bfft_gpu_target *target, int max_lines)
 {
     int lines = (int)bfft_min(least_lines(problem, target), max_lines);
-    int max_threads = problem->value_bytes == 16 ? MAX_THREADS / 2 : MAX_THREADS;
-    bfft_tile_shape shape = choose_radices(problem, max_threads / lines);
+    bfft_tile_shape shape = choose_radices(problem, lines);
     int line_threads = shape.threads, length = 1;
     for (int i = 0; i < shape.radix_count; i++)
         length *= shape.radices[i];
-    while (2 * lines <= max_lines && 2 * lines * line_threads <= 256 &&
+    while (2 * lines <= max_lines && lines * line_threads < 100 &&
            (int64_t)2 * lines * length * problem->value_bytes <= 32 * KIB)
         lines *= 2;
     shape.lines = lines;
     shape.threads = (int)bfft_round_up((int64_t)lines * line_threads, target->warp_width);
     shape.derive_twiddles = true;
-
-    int data = values_held(length, shape.radices, shape.radix_count, line_threads) *
-               problem->value_bytes / 4;
-    int registers =
-        data * 3 / 2 + 16 + (problem->value_bytes == 16 ? 16 : 0) + (problem->heavy ? 16 : 0);
-    shape.min_blocks =
-        (int)bfft_max(1, REGISTERS_PER_MULTIPROCESSOR / (bfft_max(registers, 64) * shape.threads));
+    int registers = registers_needed(
+        problem, values_held(length, shape.radices, shape.radix_count, line_threads));
+    shape.min_blocks = (int)bfft_max(1, REGISTERS_PER_MULTIPROCESSOR / (registers * shape.threads));
     return shape;
 }

@@ -77,27 +77,55 @@ static int integer_root(int width)
     return root;
 }
 
-/* The twiddle of a long line's factor, at positions j + q * items. Its table is too scattered to be
- * read for each value, so most are products of the entries for j, and for both digits of q. */
-static void write_line_twiddle(bfft_writer *w, const bfft_round *round, int k, int side)
+/* A long line's twiddle at position j + q * items is the product of those at j and at q * items.
+ * The table is too scattered to be read for each value, so the block shares the second kind. Both
+ * are fetched before the tile, which hides the wait. */
+static void write_twiddle_fetch(bfft_writer *w, const bfft_schedule *s)
 {
-    const bfft_view *view = side ? &w->pass->store : &w->pass->load;
-    if (view->modulation.kind != BFFT_MODULATE_TWIDDLE)
-        return;
-    int width = (int)bfft_ceil_div(side ? round->out_count : round->in_count, round->items);
-    int root = integer_root(width);
-    BFFT_BODY(
-        w,
-        "        bfft_complex first = bfft_turn%d(a, &c, j < %d ? j : 0), high = first, low[%d];\n"
-        "        BFFT_UNROLL for (int q = 0; q < %d; q++) {\n"
-        "            if (q > 0 && q < %d)\n                low[q] = bfft_turn%d(a, &c, q * %d);\n"
-        "            else if (q > 0 && q %% %d == 0)\n                high = bfft_times(first, "
-        "bfft_turn%d(a, &c, q * %d));\n"
-        "            bfft_scale(&re%d[i][q], &im%d[i][q], q %% %d ? bfft_times(high, low[q %% %d]) "
-        ": high);\n"
-        "        }\n",
-        side, side ? round->out_count : round->in_count, root, width, root, side, round->items,
-        root, side, round->items, k, k, root, root);
+    int side = s->problem.twiddled_side, lines = s->shape.lines;
+    const bfft_round *round = &s->rounds[side ? s->round_count - 1 : 0];
+    int count = side ? round->out_count : round->in_count;
+    BFFT_BODY(w,
+              "    bfft_complex *steps = (bfft_complex *)(shared + %d), first[%d] = {{0, 0}};\n"
+              "    for (int e = thread; e < %d; e += %d) {\n"
+              "        bfft_coordinates c;\n"
+              "        if (bfft_locate(a, block * %d + e %% %d, &c))\n"
+              "            BFFT_SHARED(steps + e) = bfft_turn%d(a, &c, e / %d * %d);\n"
+              "    }\n",
+              (int)s->tile_bytes, round->iterations,
+              lines * (int)bfft_ceil_div(count, round->items), s->shape.threads, lines, lines, side,
+              lines, round->items);
+    open_line(w, s, round);
+    BFFT_BODY(w, "        first[i] = bfft_turn%d(a, &c, j < %d ? j : 0);\n    }\n", side, count);
+}
+
+/* Inside the loops over the items and values of round k. */
+static void write_line_twiddle(bfft_writer *w, const bfft_schedule *s, int k)
+{
+    BFFT_BODY(w,
+              "            bfft_scale(&re%d[i][q], &im%d[i][q], q ? bfft_times(first[i], "
+              "BFFT_SHARED(steps + q * %d + l)) : first[i]);\n",
+              k, k, s->shape.lines);
+}
+
+/* A tile that fills a multiprocessor leaves no other block to load while this one computes. */
+static void write_prefetch(bfft_writer *w, const bfft_schedule *s)
+{
+    const bfft_round *round = &s->rounds[0];
+    BFFT_BODY(w, "#if !BFFT_CALLBACK0\n");
+    open_items(w, s, round);
+    BFFT_BODY(w,
+              "        bfft_coordinates c;\n        if (!bfft_locate(a, (block %c %d) * %d + l, "
+              "&c) || block < %d)\n            continue;\n",
+              w->backwards ? '-' : '+', s->shape.prefetch_distance, s->shape.lines,
+              w->backwards ? s->shape.prefetch_distance : 0);
+    open_values(w, round, false);
+    int per = w->pass->load.real && s->problem.packed ? 2 : 1;
+    for (int i = 0; i < per; i++)
+        BFFT_BODY(w, "            BFFT_PREFETCH(bfft_find0(a, &c, %d * p + %d).address);\n", per,
+                  i);
+    close_loops(w);
+    BFFT_BODY(w, "#endif\n");
 }
 
 static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *value)
@@ -128,10 +156,13 @@ static void write_load(bfft_writer *w, const bfft_schedule *s)
                     : "bfft_read(a, &c, p)");
     if (pairs)
         BFFT_BODY(w, "    }\n");
-    if (w->pass->load.modulation.kind == BFFT_MODULATE_TWIDDLE) {
+    if (s->problem.twiddled_side == 0 || (s->problem.twiddled_side == 1 && s->round_count == 1))
+        BFFT_BODY(w, "    __syncthreads();\n");
+    if (s->problem.twiddled_side == 0) {
         open_line(w, s, round);
-        write_line_twiddle(w, round, 0, 0);
-        BFFT_BODY(w, "    }\n");
+        open_values(w, round, false);
+        write_line_twiddle(w, s, 0);
+        close_loops(w);
     }
     if (kind == BFFT_LINE_C2R && !s->problem.packed) {
         /* Each mode but 0 also stands for its conjugate, and only real parts will be stored. */
@@ -159,24 +190,26 @@ static void write_twiddles(bfft_writer *w, const bfft_schedule *s, int k)
             table, w->pass->precision, i,
             bfft_root_of_unity((round->backward ? -q : q) * (i % span), (int64_t)span * width));
     }
-    BFFT_BODY(
-        w,
-        "        const bfft_complex *row = a->twiddles%d + (unsigned)j %% %d;\n"
-        "        bfft_complex high, low[%d];\n"
-        "        BFFT_UNROLL for (int q = 1; q < %d; q++) {\n"
-        "            if (q < %d)\n                low[q] = row[(q - 1) * %d];\n"
-        "            else if (q %% %d == 0)\n                high = row[(q / %d + %d) * %d];\n"
-        "            bfft_scale(&re%d[i][q], &im%d[i][q], q < %d ? low[q] : q %% %d ? "
-        "bfft_times(high, low[q %% %d]) : high);\n"
-        "        }\n",
-        k, span, root, width, root, span, root, root, root - 2, span, k, k, root, root, root);
+    BFFT_BODY(w,
+              "        const bfft_complex *row = a->twiddles%d + (unsigned)j %% %d;\n"
+              "        bfft_complex high, low[%d];\n"
+              "        BFFT_UNROLL for (int q = 1; q < %d; q++) {\n"
+              "            if (q < %d)\n                low[q] = BFFT_TABLE(row + (q - 1) * %d);\n"
+              "            else if (q %% %d == 0)\n                high = BFFT_TABLE(row + (q / %d "
+              "+ %d) * %d);\n"
+              "            bfft_scale(&re%d[i][q], &im%d[i][q], q < %d ? low[q] : q %% %d ? "
+              "bfft_times(high, low[q %% %d]) : high);\n"
+              "        }\n",
+              k, span, root, width, root, span, root, root, root - 2, span, k, k, root, root, root);
 }
 
 static void write_chirp(bfft_writer *w, const bfft_round *round, int k, bool output)
 {
     open_values(w, round, output);
-    BFFT_BODY(w, "            bfft_scale(&re%d[i][q], &im%d[i][q], a->chirp0[p]);\n        }\n", k,
-              k);
+    BFFT_BODY(
+        w,
+        "            bfft_scale(&re%d[i][q], &im%d[i][q], BFFT_TABLE(a->chirp0 + p));\n        }\n",
+        k, k);
 }
 
 static void write_butterfly(bfft_writer *w, int radix, int k, bool backward)
@@ -197,7 +230,8 @@ static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
     if (round->turns) {
         BFFT_BODY(w,
                   "        BFFT_UNROLL for (int q = 0; q < %d; q++)\n"
-                  "            bfft_scale(&re%d[i][q], &im%d[i][q], a->spectrum0[j + q * %d]);\n",
+                  "            bfft_scale(&re%d[i][q], &im%d[i][q], BFFT_TABLE(a->spectrum0 + j + "
+                  "q * %d));\n",
                   round->width, k, k, round->items);
         write_butterfly(w, round->width, k, true);
     }
@@ -239,7 +273,8 @@ static void write_mirrored_read(bfft_writer *w, const bfft_schedule *s, int k)
         BFFT_BODY(w, "            if (q == 0 && p == 0)\n                x.im = y.im = 0;\n");
     const char *half = unpacks ? "(bfft_real)0.5 * " : "";
     BFFT_BODY(w,
-              "            const bfft_complex t = bfft_times(a->mirror0[p], bfft_make(x.re - y.re, "
+              "            const bfft_complex t = bfft_times(BFFT_TABLE(a->mirror0 + p), "
+              "bfft_make(x.re - y.re, "
               "x.im + y.im));\n"
               "            re%d[i][q] = %s(x.re + y.re) + t.re;\n            im%d[i][q] = %s(x.im "
               "- y.im) + t.im;\n",
@@ -264,10 +299,9 @@ static void write_shared_read(bfft_writer *w, const bfft_schedule *s, int k, con
 }
 
 /* A last round without arithmetic across its values need not hold them all in registers. */
-static bool reads_while_storing(const bfft_writer *w, const bfft_schedule *s, int k)
+static bool reads_while_storing(const bfft_schedule *s, int k)
 {
-    return k == s->round_count - 1 && !s->rounds[k].butterfly && !s->halves &&
-           w->pass->store.modulation.kind != BFFT_MODULATE_TWIDDLE;
+    return k == s->round_count - 1 && !s->rounds[k].butterfly && !s->halves;
 }
 
 /* Passes the tile from round k to the next. `part` is "re" or "im", or NULL for both at once. */
@@ -288,7 +322,7 @@ static void write_exchange(bfft_writer *w, const bfft_schedule *s, int k, const 
     close_loops(w);
     BFFT_BODY(w, "    __syncthreads();\n");
 
-    if (reads_while_storing(w, s, k + 1))
+    if (reads_while_storing(s, k + 1))
         return;
     open_items(w, s, reader);
     open_values(w, reader, false);
@@ -300,10 +334,12 @@ static void write_stores(bfft_writer *w, const bfft_schedule *s, const char *sta
 {
     int k = s->round_count - 1;
     open_line(w, s, &s->rounds[k]);
-    write_line_twiddle(w, &s->rounds[k], k, 1);
+
     open_values(w, &s->rounds[k], true);
-    if (reads_while_storing(w, s, k))
+    if (reads_while_storing(s, k))
         write_shared_read(w, s, k, NULL);
+    if (s->problem.twiddled_side == 1)
+        write_line_twiddle(w, s, k);
     BFFT_BODY(w, "            const bfft_complex v = {re%d[i][q], im%d[i][q]};\n            %s;\n",
               k, k, statement);
     close_loops(w);
@@ -338,34 +374,20 @@ static void add_mirror_table(bfft_writer *w, int length)
     }
 }
 
-static void conjugate_table(void *table, bfft_precision precision, int64_t count)
-{
-    for (int64_t i = 1; i < 2 * count; i += 2) {
-        if (precision == BFFT_F64)
-            ((double *)table)[i] *= -1;
-        else
-            ((float *)table)[i] *= -1;
-    }
-}
-
-/* The backward transform has the conjugate tables. */
 static bfft_status add_bluestein_tables(bfft_writer *w, const bfft_schedule *s)
 {
     bfft_precision precision = w->pass->precision;
-    bool backward = bfft_line_is_backward(&w->pass->lines[0]);
-    int length = s->problem.length;
-    void *table = bfft_writer_add_table(w, "bfft_complex", "chirp", 0, value_bytes(w, length));
-    for (int p = 0; table && p < length; p++)
-        bfft_root_store(table, precision, p, bfft_root_chirp(p, length));
-    if (table && backward)
-        conjugate_table(table, precision, length);
-    table =
-        bfft_writer_add_table(w, "bfft_complex", "spectrum", 0, value_bytes(w, s->padded_length));
-    if (table)
-        BFFT_TRY(bfft_root_chirp_spectrum(table, precision, length, s->padded_length));
-    if (table && backward)
-        conjugate_table(table, precision, s->padded_length);
-    return BFFT_OK;
+    bfft_convolution convolution = {s->problem.length, s->problem.counts[0], s->problem.counts[1],
+                                    s->padded_length, bfft_line_is_backward(&w->pass->lines[0])};
+    void *table =
+        bfft_writer_add_table(w, "bfft_complex", "chirp", 0, value_bytes(w, convolution.n));
+    for (int p = 0; table && p < convolution.n; p++) {
+        bfft_root value = bfft_root_chirp(p, convolution.n);
+        value.im = convolution.backward ? -value.im : value.im;
+        bfft_root_store(table, precision, p, value);
+    }
+    table = bfft_writer_add_table(w, "bfft_complex", "spectrum", 0, value_bytes(w, convolution.m));
+    return table ? bfft_root_chirp_spectrum(table, precision, &convolution) : BFFT_OK;
 }
 
 static void write_helpers(bfft_writer *w, const bfft_schedule *s)
@@ -424,6 +446,8 @@ bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, i
     const char *element = s->halves ? "bfft_real" : "bfft_complex";
     BFFT_BODY(w, "    BFFT_DECLARE_SHARED(shared);\n    %s *tile = (%s *)shared;\n", element,
               element);
+    if (s->problem.twiddled_side >= 0)
+        write_twiddle_fetch(w, s);
     for (int k = 0; k < s->round_count; k++) {
         const bfft_round *round = &s->rounds[k];
         BFFT_BODY(w, "    bfft_real re%d[%d][%d] = {{0}}, im%d[%d][%d] = {{0}};\n", k,
@@ -434,6 +458,8 @@ bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, i
             write_exchange(w, s, k - 1, s->halves ? "re" : NULL, k > 1);
         if (k > 0 && s->halves)
             write_exchange(w, s, k - 1, "im", true);
+        if (k == 1 && s->shape.prefetch_distance)
+            write_prefetch(w, s);
         if (round->butterfly)
             write_round(w, s, k);
     }

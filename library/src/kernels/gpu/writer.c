@@ -21,6 +21,22 @@ static const char prelude[] =
     "typedef struct __attribute__((aligned(2 * sizeof(bfft_real)))) bfft_complex {\n"
     "    bfft_real re, im;\n"
     "} bfft_complex;\n"
+    "#if defined(__CUDA_ARCH__) && !defined(BFFT_TABLE)\n"
+    "BFFT_INLINE bfft_complex bfft_read_only(const bfft_complex *p)\n"
+    "{\n"
+    "    const BFFT_PAIR pair = __ldg((const BFFT_PAIR *)p);\n"
+    "    bfft_complex z = {pair.x, pair.y};\n"
+    "    return z;\n"
+    "}\n"
+    "#define BFFT_TABLE(pointer) bfft_read_only(pointer)\n"
+    "#elif !defined(BFFT_TABLE)\n"
+    "#define BFFT_TABLE(pointer) (*(pointer))\n"
+    "#endif\n"
+    "#if defined(__CUDA_ARCH__) && !defined(BFFT_PREFETCH)\n"
+    "#define BFFT_PREFETCH(pointer) asm volatile(\"prefetch.global.L2 [%0];\" ::\"l\"(pointer))\n"
+    "#elif !defined(BFFT_PREFETCH)\n"
+    "#define BFFT_PREFETCH(pointer)\n"
+    "#endif\n"
     "typedef struct bfft_span {\n"
     "    void *buffer;\n"
     "    int64_t offset, stride, count;\n"
@@ -130,9 +146,10 @@ bfft_status bfft_writer_finish(bfft_writer *w, const bfft_gpu_target *target, in
     for (int i = 0; i < BFFT_COUNT_OF(parts); i++)
         w->failed |= parts[i]->failed || !parts[i]->data;
     if (!w->failed) {
-        bfft_text_add(source, "typedef %s bfft_real;\n%stypedef %s bfft_index;\n",
-                      w->pass->precision == BFFT_F64 ? "double" : "float", prelude,
-                      w->wide ? "int64_t" : "int");
+        const char *real = w->pass->precision == BFFT_F64 ? "double" : "float";
+        bfft_text_add(source,
+                      "typedef %s bfft_real;\n#define BFFT_PAIR %s2\n%stypedef %s bfft_index;\n",
+                      real, real, prelude, w->wide ? "int64_t" : "int");
         bfft_text_add(source, "%stypedef struct bfft_arguments {\n%s} bfft_arguments;\n%s",
                       w->types.data, w->members.data, w->functions.data);
         /* HIP counts waves here, and has registers enough without the bound. */
