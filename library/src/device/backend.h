@@ -51,6 +51,8 @@ typedef struct bfft_pointer_facts {
 /* The verdict of check_pointer. */
 bfft_status bfft_pointer_judge(const bfft_pointer_facts *facts, const bfft_gpu *gpu,
                                const void *pointer, int64_t bytes);
+/* Adds the size to the message, if an allocation failed. */
+bfft_status bfft_allocation_judge(bfft_status status, int64_t bytes);
 /* The verdict of open on an index. */
 bfft_status bfft_gpu_index_judge(const bfft_gpu_api *api, bfft_backend backend, int index);
 

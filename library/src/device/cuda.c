@@ -124,7 +124,8 @@ static void leave(int saved)
 static bfft_status device_alloc(void **memory, int64_t bytes)
 {
     CUdeviceptr allocated = 0;
-    BFFT_TRY(CALL(cuMemAlloc, &allocated, (size_t)bfft_max(bytes, 1)));
+    bfft_status status = CALL(cuMemAlloc, &allocated, (size_t)bfft_max(bytes, 1));
+    BFFT_TRY(bfft_allocation_judge(status, bytes));
     *memory = (void *)(uintptr_t)allocated;
     return BFFT_OK;
 }
@@ -138,8 +139,9 @@ static void device_free(void *memory)
 static bfft_status host_alloc(void **memory, int64_t bytes)
 {
     void *allocated = NULL;
-    BFFT_TRY(
-        CALL(cuMemHostAlloc, &allocated, (size_t)bfft_max(bytes, 1), CU_MEMHOSTALLOC_PORTABLE));
+    bfft_status status =
+        CALL(cuMemHostAlloc, &allocated, (size_t)bfft_max(bytes, 1), CU_MEMHOSTALLOC_PORTABLE);
+    BFFT_TRY(bfft_allocation_judge(status, bytes));
     *memory = allocated;
     return BFFT_OK;
 }

@@ -91,6 +91,13 @@ bfft_status bfft_gpu_index_judge(const bfft_gpu_api *api, bfft_backend backend, 
     return BFFT_OK;
 }
 
+bfft_status bfft_allocation_judge(bfft_status status, int64_t bytes)
+{
+    if (status == BFFT_OK)
+        return BFFT_OK;
+    return BFFT_FAIL(status, "cannot allocate %" PRId64 " bytes: %s", bytes, bfft_last_error());
+}
+
 bfft_status bfft_pointer_judge(const bfft_pointer_facts *facts, const bfft_gpu *gpu,
                                const void *pointer, int64_t bytes)
 {

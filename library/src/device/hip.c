@@ -109,7 +109,8 @@ static void leave(int saved)
 static bfft_status device_alloc(void **memory, int64_t bytes)
 {
     void *allocated = NULL;
-    BFFT_TRY(CALL(hipMalloc, &allocated, (size_t)bfft_max(bytes, 1)));
+    bfft_status status = CALL(hipMalloc, &allocated, (size_t)bfft_max(bytes, 1));
+    BFFT_TRY(bfft_allocation_judge(status, bytes));
     *memory = allocated;
     return BFFT_OK;
 }
@@ -123,7 +124,9 @@ static void device_free(void *memory)
 static bfft_status host_alloc(void **memory, int64_t bytes)
 {
     void *allocated = NULL;
-    BFFT_TRY(CALL(hipHostMalloc, &allocated, (size_t)bfft_max(bytes, 1), hipHostMallocPortable));
+    bfft_status status =
+        CALL(hipHostMalloc, &allocated, (size_t)bfft_max(bytes, 1), hipHostMallocPortable);
+    BFFT_TRY(bfft_allocation_judge(status, bytes));
     *memory = allocated;
     return BFFT_OK;
 }
