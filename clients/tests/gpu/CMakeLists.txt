@@ -1,0 +1,122 @@
+# The tests under the label `gpu`. None of them needs a GPU; see docs/gpu-testing.md.
+set(BFFT_NEWER_ROCM "$ENV{BFFT_NEWER_ROCM}" CACHE PATH "A ROCm whose hipRTC knows gfx942")
+
+function(skip_gpu_test name reason)
+  if("$ENV{CI}" STREQUAL "true")
+    message(FATAL_ERROR "The test Gpu.${name} cannot run: ${reason}")
+  endif()
+  add_test(NAME Gpu.${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(Gpu.${name} PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION skipped)
+endfunction()
+
+if(NOT BFFT_SIMULATOR_ENVIRONMENT)
+  skip_gpu_test(All "the simulator needs g++, and the headers of CUDA or HIP")
+  return()
+endif()
+
+add_executable(brickfft-test-gpu)
+bfft_add_test_sources(brickfft-test-gpu gpu.cpp cache_test.cpp device_test.cpp memory_test.cpp
+  simulator_test.cpp streams_test.cpp targets_test.cpp)
+target_link_libraries(brickfft-test-gpu PRIVATE brickfft_objects brickfft_simulator_core test_main)
+target_compile_definitions(brickfft-test-gpu PRIVATE BFFT_HIP_MAJOR="${BFFT_HIP_MAJOR}")
+add_dependencies(brickfft-test-gpu brickfft_simulator)
+if(BFFT_HAVE_CUDA)
+  target_compile_definitions(brickfft-test-gpu PRIVATE BFFT_HAVE_CUDA)
+  target_include_directories(brickfft-test-gpu SYSTEM PRIVATE "${BFFT_CUDA_INCLUDE_DIR}")
+endif()
+
+# ENVIRONMENT comes last, and so wins. With DEVICES the test runs on the simulator.
+function(add_gpu_test backend name program filter)
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" "DEVICES;RANKS" ENVIRONMENT)
+  set(environment ${BFFT_TEST_ENVIRONMENT} BRICKFFT_TEST_BACKEND=${backend}
+    "BFFT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+  if(DEFINED arg_DEVICES)
+    list(APPEND environment ${BFFT_SIMULATOR_ENVIRONMENT}
+      BFFT_SIM_DEVICES=${arg_DEVICES} BRICKFFT_TEST_DEVICES=${arg_DEVICES})
+  endif()
+  set(command $<TARGET_FILE:${program}>)
+  if(arg_RANKS)
+    set(command "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${arg_RANKS} ${MPIEXEC_PREFLAGS}
+      ${command} ${MPIEXEC_POSTFLAGS})
+  else()
+    set(arg_RANKS 1)
+  endif()
+  list(APPEND environment ${arg_ENVIRONMENT})
+  add_test(NAME Gpu.${backend}.${name} COMMAND ${command} --gtest_filter=${filter})
+  set_tests_properties(Gpu.${backend}.${name} PROPERTIES
+    LABELS gpu TIMEOUT 600 PROCESSORS ${arg_RANKS} ENVIRONMENT "${environment}")
+endfunction()
+
+function(add_compiler_test backend architecture)
+  add_gpu_test(${backend} ${architecture} brickfft-test-gpu RealCompiler.*
+    ENVIRONMENT BRICKFFT_TEST_ARCHITECTURE=${architecture} ${ARGN})
+endfunction()
+
+# The CPU's conformance tests. New kernels are what takes the time, so each setting has its own
+# random problems and only some run all the fixed ones.
+set(seed 1)
+macro(add_conformance_test backend name filter devices ranks)
+  set(program brickfft-test)
+  set(launch "")
+  if(${ranks} GREATER 1)
+    set(program brickfft-test-mpi)
+    set(launch RANKS ${ranks})
+  endif()
+  math(EXPR seed "${seed} + 100")
+  if(TARGET ${program})
+    add_gpu_test(${backend} ${name} ${program} "${filter}" DEVICES ${devices} ${launch}
+      ENVIRONMENT BRICKFFT_TEST_SEED=${seed} BFFT_SIM_SEED=${seed} ${ARGN})
+  else()
+    skip_gpu_test(${backend}.${name} "there is no MPI")
+  endif()
+endmacro()
+
+macro(add_conformance_tests backend)
+  set(most Device*-DeviceLengths.*)
+  set(exchanges DeviceCases.*:DeviceRandom.*)
+  add_conformance_test(${backend} FourDevices Device* 4 1)
+  add_conformance_test(${backend} OneDevice ${most} 1 1)
+  add_conformance_test(${backend} FourWithoutPeerAccess ${most} 4 1 BFFT_SIM_PEER=0)
+  add_conformance_test(${backend} ThreeWithSomePeerAccess ${exchanges} 3 1 BFFT_SIM_PEER=pairs)
+  add_conformance_test(${backend} TwoStaged ${most} 2 1 BFFT_PEER=staged)
+  add_conformance_test(${backend} TwoAndTheCpu ${most} 2 1 BRICKFFT_TEST_MIXED=1)
+  add_conformance_test(${backend} TwoRanksOfTwo ${most} 2 2)
+endmacro()
+
+function(add_tests_of_either_vendor backend)
+  add_gpu_test(${backend} NoDriver brickfft-test-gpu NoGpu.*)
+  add_gpu_test(${backend} NoDevice brickfft-test-gpu NoGpu.*
+    DEVICES 0 ENVIRONMENT BRICKFFT_TEST_DEVICES=1)
+  add_gpu_test(${backend} Targets brickfft-test-gpu Targets.* DEVICES 2)
+  add_gpu_test(${backend} Features brickfft-test-gpu
+    -NoGpu.*:Targets.*:RealCompiler.*:LtoIrLinking.* DEVICES 4)
+  add_gpu_test(${backend} FeaturesWithoutPeerAccess brickfft-test-gpu Streams.*:Graphs.*:Exchanges.*
+    DEVICES 4 ENVIRONMENT BFFT_SIM_PEER=0 BFFT_SIM_SEED=2)
+endfunction()
+
+if(BFFT_HAVE_CUDA)
+  add_tests_of_either_vendor(cuda)
+  add_conformance_tests(cuda)
+  add_conformance_test(cuda ThreeRanksWithTheCpu ${exchanges}:DeviceLengths.OneLine* 1 3
+    BRICKFFT_TEST_MIXED=1)
+  add_compiler_test(cuda sm_80)
+  add_compiler_test(cuda sm_90)
+  include(ltoir.cmake)
+else()
+  skip_gpu_test(cuda "the CUDA back end is not built")
+endif()
+
+if(BFFT_HAVE_HIP)
+  add_tests_of_either_vendor(hip)
+  add_conformance_tests(hip)
+  add_compiler_test(hip gfx90a)
+  if(BFFT_NEWER_ROCM)
+    add_compiler_test(hip gfx942 "ROCM_PATH=${BFFT_NEWER_ROCM}")
+  elseif(BFFT_HIP_MAJOR GREATER 5)
+    add_compiler_test(hip gfx942)
+  else()
+    skip_gpu_test(hip.gfx942 "it needs the hipRTC of ROCm 6; name that in BFFT_NEWER_ROCM")
+  endif()
+else()
+  skip_gpu_test(hip "the HIP back end is not built")
+endif()

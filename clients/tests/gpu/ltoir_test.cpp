@@ -1,0 +1,101 @@
+// Callbacks as LTO-IR: linked by the real nvJitLink, and run on the simulator or a GPU.
+#include "gpu.h"
+
+namespace
+{
+
+const char *const store_source = R"(
+void bfft_store(const bfft_span *span, const void *values, void *user)
+{
+    bfft_complex value = *(const bfft_complex *)values;
+    value.re *= *(const double *)user;
+    value.im *= *(const double *)user;
+    ((bfft_complex *)span->buffer)[span->offset] = value;
+})";
+
+Problem allowing_callbacks(Problem problem)
+{
+    return problem.with_callbacks(Callbacks::flag_only, Callbacks::flag_only);
+}
+
+bfft_status set_load(const Exec &exec, int brick, const std::string &code, void *user)
+{
+    return bfft_exec_set_load_ltoir(exec.get(), brick, code.data(), code.size(), user);
+}
+
+bfft_status set_store(const Exec &exec, int brick, const std::string &code, void *user)
+{
+    return bfft_exec_set_store_ltoir(exec.get(), brick, code.data(), code.size(), user);
+}
+
+// Loads multiply by 4, and stores by -1/2.
+void check_scaled(const Problem &problem, bool store_as_source)
+{
+    const std::string code = on_simulator() ? SIM_LTOIR_MAGIC + read_file(CALLBACKS_SOURCE)
+                                            : read_file(CALLBACKS_STEM ".fatbin");
+    const Plan plan = make_plan(problem);
+    Problem expected = problem;
+    expected.scale = -2;
+    ReadyExecution run(expected, plan);
+    std::vector<std::unique_ptr<Buffer>> data;
+    for (const bfft_brick &brick : local_bricks(plan, BFFT_INPUT)) {
+        const int index = static_cast<int>(data.size());
+        const double factors[] = {4, -0.5};
+        Buffer &buffer = *data.emplace_back(std::make_unique<Buffer>(brick.device, sizeof factors));
+        std::memcpy(buffer.before(), factors, sizeof factors);
+        buffer.send();
+        auto *user = static_cast<double *>(buffer.pointer());
+        require(set_load(run.exec, index, code, user), "set_load_ltoir");
+        require(store_as_source
+                    ? bfft_exec_set_store_source(run.exec.get(), index, store_source, user + 1)
+                    : set_store(run.exec, index, code, user + 1),
+                "set_store");
+    }
+    require(run.start(), "execute");
+    EXPECT_TRUE(run.is_right());
+}
+
+class LtoIrLinking : public testing::Test
+{
+protected:
+    const Plan plan = make_plan(
+        allowing_callbacks(batch_problem(forward64, 4, 64)).with_option("compile_for", "sm_90"));
+    const Exec exec = make_exec(plan);
+    const std::string fatbin = read_file(CALLBACKS_STEM ".fatbin");
+    const std::string alone = read_file(CALLBACKS_STEM ".ltoir");
+};
+
+} // namespace
+
+TEST(LtoIr, RunsInOneKernelAndAcrossDevices)
+{
+    SKIP_UNLESS(settings().backend == BFFT_CUDA, "it is for CUDA");
+    check_scaled(allowing_callbacks(batch_problem(forward64, 4, 64)), false);
+    check_scaled(allowing_callbacks(batch_problem(forward64, 4, 64)), true);
+    check_scaled(allowing_callbacks(transposing_problem()), false);
+}
+
+TEST_F(LtoIrLinking, TakesItAloneOrInAFatbin)
+{
+    EXPECT_EQ(set_load(exec, 0, alone, nullptr), BFFT_OK) << bfft_last_error();
+    EXPECT_EQ(bfft_exec_set_store_source(exec.get(), 0, store_source, nullptr), BFFT_OK)
+        << bfft_last_error();
+    EXPECT_EQ(set_load(exec, 0, fatbin, nullptr), BFFT_OK) << bfft_last_error();
+    EXPECT_EQ(set_store(exec, 0, fatbin, nullptr), BFFT_OK) << bfft_last_error();
+}
+
+TEST_F(LtoIrLinking, RefusesOtherBytes)
+{
+    EXPECT_TRUE(refused(set_load(exec, 0, read_file(CALLBACKS_SOURCE), nullptr), BFFT_ERR_COMPILE,
+                        {"load callback", "nvcc"}));
+    EXPECT_TRUE(refused(set_store(exec, 0, fatbin.substr(0, fatbin.size() / 2), nullptr),
+                        BFFT_ERR_COMPILE, {"store callback", "cut short"}));
+    EXPECT_TRUE(refused(set_load(exec, 0, alone.substr(0, alone.size() / 2), nullptr),
+                        BFFT_ERR_COMPILE, {"load callback"}));
+}
+
+TEST_F(LtoIrLinking, NamesAMissingFunction)
+{
+    EXPECT_TRUE(refused(set_load(exec, 0, read_file(CALLBACKS_STEM "_misnamed.fatbin"), nullptr),
+                        BFFT_ERR_COMPILE, {"bfft_load"}));
+}

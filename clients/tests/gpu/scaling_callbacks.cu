@@ -1,0 +1,19 @@
+// Callbacks for complex doubles that multiply by the number at `user`. nvcc builds them as LTO-IR;
+// for the simulator this text stands in for that, so it includes nothing.
+struct span_start {
+    double *buffer;
+    long long offset;
+};
+
+extern "C" __device__ void bfft_load(const span_start *span, double *value, const double *user)
+{
+    for (int part = 0; part < 2; part++)
+        value[part] = span->buffer[2 * span->offset + part] * *user;
+}
+
+extern "C" __device__ void bfft_store(const span_start *span, const double *value,
+                                      const double *user)
+{
+    for (int part = 0; part < 2; part++)
+        span->buffer[2 * span->offset + part] = value[part] * *user;
+}

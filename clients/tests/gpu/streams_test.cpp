@@ -1,0 +1,235 @@
+// Streams, graphs and the ways between GPUs.
+#include "gpu.h"
+
+namespace
+{
+
+const char *const peer_options[] = {"auto", "copy", "staged"};
+
+void order_after(int waiter, int source, const Streams &streams)
+{
+    const CurrentGpu current(source);
+    void *event = nullptr;
+    require(current.api->event_create(&event), "event_create");
+    require(current.api->event_record(event, streams[source]), "event_record");
+    require(current.api->stream_wait(streams[waiter], event), "stream_wait");
+    current.api->event_destroy(event);
+}
+
+// A capture in the strictest mode. It begins on the first stream, and forks to `count` in all.
+class Capture
+{
+public:
+    Capture(const Streams &streams, int count) : streams_(streams), count_(count)
+    {
+        call_vendor({"cuStreamBeginCapture_v2", "hipStreamBeginCapture"}, streams[0], 0);
+        for (int gpu = 1; gpu < count; gpu++)
+            order_after(gpu, 0, streams);
+    }
+
+    Capture(const Capture &) = delete;
+    Capture &operator=(const Capture &) = delete;
+
+    ~Capture()
+    {
+        if (destroy_ != nullptr)
+            destroy_(executable_);
+    }
+
+    void end()
+    {
+        void *graph = nullptr;
+        for (int gpu = 1; gpu < count_; gpu++)
+            order_after(0, gpu, streams_);
+        call_vendor({"cuStreamEndCapture", "hipStreamEndCapture"}, streams_[0], &graph);
+        call_vendor({"cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags"}, &executable_,
+                    graph, 0ULL);
+        call_vendor({"cuGraphDestroy", "hipGraphDestroy"}, graph);
+        destroy_ = reinterpret_cast<int (*)(void *)>(
+            vendor_function({"cuGraphExecDestroy", "hipGraphExecDestroy"}));
+    }
+
+    void launch() const
+    {
+        call_vendor({"cuGraphLaunch", "hipGraphLaunch"}, executable_, streams_[0]);
+    }
+
+private:
+    const CurrentGpu current_{0};
+    const Streams &streams_;
+    int count_;
+    void *executable_ = nullptr;
+    int (*destroy_)(void *) = nullptr;
+};
+
+void check_capture(const Problem &problem)
+{
+    SCOPED_TRACE(problem.to_string());
+    const Plan plan = make_plan(problem);
+    const Streams streams;
+    ReadyExecution earlier(problem, plan, 0);
+    ReadyExecution captured(problem, plan, 1);
+    ReadyExecution later(problem, plan, 2);
+    for (const ReadyExecution *run : {&earlier, &captured, &later})
+        streams.install(run->exec);
+
+    // The capture begins while this is pending.
+    require(earlier.start(), "execute");
+    Capture capture(streams, settings().devices);
+    EXPECT_EQ(captured.start(), BFFT_OK) << bfft_last_error();
+    capture.end();
+    streams.synchronize();
+    captured.execution.verify_untouched();
+
+    capture.launch();
+    capture.launch();
+    streams.synchronize();
+    require(later.start(), "execute");
+    require(bfft_plan_wait(plan.get()), "wait");
+    for (ReadyExecution *run : {&earlier, &captured, &later})
+        EXPECT_TRUE(run->is_right());
+}
+
+// What one execution on streams adds to the simulator's totals.
+struct Traffic {
+    sim_totals before, started, finished;
+};
+
+Traffic traffic_of(const Problem &problem)
+{
+    const Plan plan = make_plan(problem);
+    const Streams streams;
+    ReadyExecution run(problem, plan);
+    streams.install(run.exec);
+    Traffic traffic{};
+    traffic.before = sim_get_totals();
+    require(run.start(), "execute");
+    traffic.started = sim_get_totals();
+    streams.synchronize();
+    traffic.finished = sim_get_totals();
+    EXPECT_TRUE(run.is_right());
+    return traffic;
+}
+
+bool peers_reach_each_other()
+{
+    const CurrentGpu peer(1);
+    const CurrentGpu current(0);
+    bool enabled = false;
+    require(current.api->enable_peer(&current.gpu, &peer.gpu, &enabled), "enable_peer");
+    return enabled;
+}
+
+using Exchanges = SimulatedTest;
+
+} // namespace
+
+TEST(Streams, ManyExecutionsOfOnePlanAreOrdered)
+{
+    for (const char *peer : peer_options) {
+        Problem problem = transposing_problem().with_option("peer", peer).with_executions(6);
+        problem.streams = true;
+        EXPECT_TRUE(solves(problem));
+        EXPECT_TRUE(solves(problem.with_flags(BFFT_USER_WORK)));
+    }
+}
+
+TEST(Streams, WaitingOrDestroyingFinishesTheWork)
+{
+    const Problem problem = transposing_problem();
+    const Streams streams;
+    for (const bool destroy : {false, true}) {
+        Plan plan = make_plan(problem);
+        ReadyExecution run(problem, plan);
+        streams.install(run.exec);
+        require(run.start(), "execute");
+        run.exec.reset();
+        if (destroy)
+            plan.reset();
+        else
+            require(bfft_plan_wait(plan.get()), "wait");
+        EXPECT_TRUE(run.is_right());
+    }
+}
+
+TEST(Streams, ExecuteWaitsUnlessEveryDeviceHasOne)
+{
+    SKIP_UNLESS(settings().devices > 1, "it needs two devices");
+    const Problem problem = transposing_problem();
+    const Plan plan = make_plan(problem);
+    const Streams streams;
+    ReadyExecution run(problem, plan);
+    require(bfft_exec_set_stream(run.exec.get(), test_device(0), streams[0]), "set_stream");
+    require(run.start(), "execute");
+    EXPECT_TRUE(run.is_right());
+}
+
+TEST(Graphs, AnExecutionIsCapturedAndReplayed)
+{
+    for (const char *peer : peer_options)
+        check_capture(transposing_problem().with_option("peer", peer));
+    check_capture(transposing_problem().with_flags(BFFT_USER_WORK));
+}
+
+TEST(Graphs, WhatCannotBeCapturedIsRefused)
+{
+    Problem with_cpu = transposing_problem();
+    with_cpu.sides[BFFT_OUTPUT].added[0].brick.device = {BFFT_CPU, 0};
+    const std::pair<Problem, int> cases[] = {
+        {with_cpu, settings().devices},
+        {transposing_problem().with_option("timing", "on"), settings().devices},
+        {transposing_problem(), settings().devices - 1}};
+    for (const auto &[problem, captured_streams] : cases) {
+        if (captured_streams == 0)
+            continue;
+        const Plan plan = make_plan(problem);
+        const Streams streams;
+        ReadyExecution run(problem, plan);
+        streams.install(run.exec);
+        Capture capture(streams, captured_streams);
+        EXPECT_TRUE(refused(run.start(), BFFT_ERR_UNSUPPORTED, {"capture"}));
+        capture.end();
+        require(run.start(), "execute");
+        streams.synchronize();
+        EXPECT_TRUE(run.is_right());
+    }
+}
+
+TEST_F(Exchanges, ExecuteNeitherWaitsNorAllocatesNorCompiles)
+{
+    for (const char *peer : peer_options) {
+        const Traffic traffic = traffic_of(transposing_problem().with_option("peer", peer));
+        EXPECT_GT(traffic.started.launches, traffic.before.launches);
+        EXPECT_EQ(traffic.started.host_waits, traffic.before.host_waits);
+        EXPECT_EQ(traffic.started.creations, traffic.before.creations);
+        EXPECT_EQ(traffic.started.compiles, traffic.before.compiles);
+    }
+}
+
+TEST_F(Exchanges, TakeTheBestWayThatIsAllowed)
+{
+    for (const std::string peer : peer_options) {
+        SCOPED_TRACE(peer);
+        const auto [before, started, after] =
+            traffic_of(transposing_problem().with_option("peer", peer));
+        const bool direct = peer == "auto" && peers_reach_each_other();
+        EXPECT_EQ(after.peer_stores > before.peer_stores, direct);
+        EXPECT_EQ(after.peer_copies > before.peer_copies, !direct && peer != "staged");
+        EXPECT_EQ(after.host_copies > before.host_copies, peer == "staged");
+    }
+}
+
+TEST_F(Exchanges, ADroppedEventWaitIsCaught)
+{
+    for (const char *peer : peer_options) {
+        const Problem problem = transposing_problem().with_option("peer", peer);
+        EXPECT_DEATH((sim_drop_event_waits(), traffic_of(problem)), "unordered accesses");
+    }
+}
+
+TEST_F(Exchanges, ADroppedBarrierIsCaught)
+{
+    const Problem problem = batch_problem(forward32, 2, 1024);
+    EXPECT_TRUE(solves(problem));
+    EXPECT_DEATH((sim_drop_barrier(1), solves(problem)), "missing barrier");
+}

@@ -1,0 +1,206 @@
+// The targets for kernels: launches, sectors and banks on the simulator; spills with the real
+// compiler for BRICKFFT_TEST_ARCHITECTURE, which needs no GPU.
+#include "gpu.h"
+
+namespace
+{
+
+bool has_only_small_factors(int64_t length)
+{
+    for (const int64_t factor : {2, 3, 5, 7, 11, 13})
+        while (length % factor == 0)
+            length /= factor;
+    return length == 1;
+}
+
+Problem whole(Transform transform, const Shape &lengths)
+{
+    return Problem(transform, lengths).on_devices(1, 1);
+}
+
+Problem strided(Transform transform, int64_t length)
+{
+    return whole(transform, {length, 256}).with_batch(1);
+}
+
+// Kinds and precisions take turns: each kernel costs a compile.
+std::vector<Problem> spread_of_problems()
+{
+    return {batch_problem(forward32, 256, 4096),
+            batch_problem(forward64, 256, 1000),
+            whole(r2c64, {512, 512, 512}),
+            whole(backward32, {1 << 20}),
+            batch_problem(c2r32, 256, 2048),
+            strided(forward64, 1001),
+            batch_problem(backward64, 256, 4096),
+            batch_problem(forward32, 256, 256),
+            batch_problem(forward32, 256, 2187),
+            batch_problem(r2c32, 256, 1000),
+            batch_problem(forward64, 256, 3003),
+            batch_problem(backward32, 4096, 12),
+            strided(forward32, 1024),
+            whole(forward32, {256, 256, 256}),
+            whole(c2r64, {200, 200, 200})};
+}
+
+Plan compile_only(Problem problem, const char *architecture)
+{
+    return make_plan(problem.with_option("compile_for", architecture));
+}
+
+int launches_of(const Problem &problem)
+{
+    return bfft_plan_kernel_count(
+        compile_only(problem, CurrentGpu(0).gpu.target.architecture).get());
+}
+
+sim_efficiency efficiency_of(const Problem &problem)
+{
+    constexpr int sampled_blocks = 6;
+    sim_measure_start(sampled_blocks);
+    const Plan plan = make_plan(problem);
+    std::array<void *, 2> buffers{};
+    for (const bfft_side side : both_sides)
+        buffers[side] =
+            driver().allocate(0, product(problem.extents(side)) * problem.element_bytes(side));
+    EXPECT_EQ(bfft_execute(plan.get(), buffers[0], buffers[1], nullptr), BFFT_OK);
+    for (void *buffer : buffers)
+        driver().release(0, buffer);
+    return sim_measure_stop();
+}
+
+using Targets = SimulatedTest;
+
+class RealCompiler : public testing::Test
+{
+protected:
+    void SetUp() override
+    {
+        SKIP_UNLESS(architecture != nullptr, "BRICKFFT_TEST_ARCHITECTURE is not set");
+        require(bfft_gpu_target_find(&target, architecture), "target_find");
+    }
+
+    const char *const architecture = getenv("BRICKFFT_TEST_ARCHITECTURE");
+    bfft_gpu_target target{};
+};
+
+} // namespace
+
+TEST_F(Targets, OneLaunchAnAxis)
+{
+    int turn = 0;
+    for (int64_t length = 2; length <= 4096; length++) {
+        if (!has_only_small_factors(length))
+            continue;
+        // Double precision has the least room, so every length is tried in it.
+        for (const Transform transform : {forward64, all_transforms[1 + turn++ % 7]}) {
+            const Problem contiguous = batch_problem(transform, 64, length);
+            EXPECT_EQ(launches_of(contiguous), 1) << contiguous.to_string();
+            if (length <= 1024) {
+                EXPECT_EQ(launches_of(strided(transform, length)), 1)
+                    << strided(transform, length).to_string();
+            }
+        }
+    }
+}
+
+TEST_F(Targets, FewLaunchesForLargeTransforms)
+{
+    for (const Transform transform : all_transforms)
+        EXPECT_LE(launches_of(whole(transform, {512, 512, 512})), 3);
+    for (const Transform transform : {forward32, forward64, backward32, backward64})
+        EXPECT_LE(launches_of(whole(transform, {1 << 20})), 2);
+}
+
+TEST_F(Targets, SectorsAreFullAndBanksRarelyConflict)
+{
+    for (const Problem &problem : spread_of_problems()) {
+        SCOPED_TRACE(problem.to_string());
+        const sim_efficiency worst = efficiency_of(problem);
+        EXPECT_GT(worst.launches, 0);
+        EXPECT_GE(worst.load_sector_use, 0.9);
+        EXPECT_GE(worst.store_sector_use, 0.9);
+        EXPECT_LE(worst.bank_conflicts, 1.25);
+    }
+}
+
+TEST_F(RealCompiler, KernelsDoNotSpill)
+{
+    std::vector<Problem> problems = spread_of_problems();
+    // hipRTC takes several times as long as NVRTC.
+    if (target.backend == BFFT_HIP)
+        problems.erase(problems.begin() + 7, problems.end());
+    for (const Problem &problem : problems) {
+        SCOPED_TRACE(problem.to_string());
+        const Plan plan = compile_only(problem, architecture);
+        EXPECT_GT(bfft_plan_kernel_count(plan.get()), 0);
+        for (int i = 0; i < bfft_plan_kernel_count(plan.get()); i++) {
+            bfft_kernel_info info{};
+            require(bfft_plan_get_kernel(plan.get(), i, &info), "get_kernel");
+            EXPECT_GT(info.registers, 0) << info.name;
+            EXPECT_EQ(info.spill_bytes, 0) << info.name;
+            EXPECT_LE(info.shared_bytes, target.shared_bytes) << info.name;
+        }
+    }
+}
+
+TEST_F(RealCompiler, ReportsAnArrayThatLeavesTheRegisters)
+{
+    const char *const text = R"(
+        extern "C" __global__ void scratch(double *p, int n)
+        {
+            double local[90];
+            for (int i = 0; i < 90; i++) local[i] = p[i];
+            p[threadIdx.x] = local[n];
+        })";
+    bfft_compile_job job = {&target, text, {}, nullptr};
+    require(bfft_compile_all(&job, 1, getenv("BFFT_CACHE_DIR")), "compile");
+    EXPECT_GE(job.binary->spill_bytes, 90 * 8);
+    EXPECT_LT(job.binary->spill_bytes, 2 * 90 * 8);
+    bfft_binary_release(job.binary);
+}
+
+TEST_F(RealCompiler, CompilesPrimesAndCopies)
+{
+    Problem problem(forward32, {31, 131});
+    problem.with_grid(BFFT_INPUT, {2, 2}, 1).with_grid(BFFT_OUTPUT, {1, 1}, 1);
+    const Plan plan = compile_only(problem, architecture);
+    EXPECT_GE(bfft_plan_kernel_count(plan.get()), 3);
+}
+
+TEST_F(RealCompiler, CompilesCallbacksAndGivesTheirLineNumbers)
+{
+    // Both have a helper and a table of the same name, and no device qualifier.
+    const std::string helpers =
+        "static const double table[2] = {0.5, 2};\n"
+        "bfft_real weight(int64_t i) { return table[i & 1] * sqrt(i + 1.0); }\n";
+    const std::string load = helpers + "void bfft_load(const bfft_span *s, void *values, void *)\n"
+                                       "{ *(bfft_real *)values = weight(s->index[1]); }";
+    const std::string store = helpers +
+                              "void bfft_store(const bfft_span *s, const void *v, void *)\n"
+                              "{ ((bfft_real *)s->buffer)[s->offset] = weight(s->index[0]) * "
+                              "((const bfft_complex *)v)->im; }";
+    Problem problem = batch_problem(r2c32, 8, 16);
+    const Plan plan =
+        compile_only(problem.with_flags(BFFT_LOAD_CALLBACKS | BFFT_STORE_CALLBACKS), architecture);
+    const Exec exec = make_exec(plan);
+    EXPECT_EQ(bfft_exec_set_load_source(exec.get(), 0, load.c_str(), nullptr), BFFT_OK)
+        << bfft_last_error();
+    EXPECT_EQ(bfft_exec_set_store_source(exec.get(), 0, store.c_str(), nullptr), BFFT_OK)
+        << bfft_last_error();
+    const std::string wrong = store + "\n\n\nint broken() { return no_such_name; }";
+    EXPECT_TRUE(refused(bfft_exec_set_store_source(exec.get(), 0, wrong.c_str(), nullptr),
+                        BFFT_ERR_COMPILE,
+                        {"no_such_name", target.backend == BFFT_CUDA ? "(7)" : ":7:"}));
+}
+
+TEST_F(RealCompiler, RefusesAnArchitectureThatItDoesNotKnow)
+{
+    snprintf(target.architecture, sizeof target.architecture,
+             target.backend == BFFT_CUDA ? "sm_99" : "gfx999");
+    bfft_compile_job job = {&target, "", {}, nullptr};
+    EXPECT_TRUE(
+        refused(bfft_compile_all(&job, 1, nullptr), BFFT_ERR_UNSUPPORTED, {target.architecture}));
+    EXPECT_TRUE(
+        refused(bfft_gpu_target_find(&target, "gfx999"), BFFT_ERR_ARGUMENT, {"gfx999", "gfx90a"}));
+}
