@@ -231,7 +231,8 @@ TEST(DeviceErrors, NoSuchGpu)
         GTEST_SKIP() << "needs GPUs";
     Problem problem = two_bricks(forward64);
     second(problem, BFFT_OUTPUT).device = {settings().backend, 77};
-    EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_DEVICE, {last_rank(), "77"}));
+    const std::string culprit = ranks() > 1 ? last_rank() : "device";
+    EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_DEVICE, {culprit, "77"}));
 }
 
 TEST(DeviceErrors, InPlaceBricksOnDifferentDevices)
