@@ -50,8 +50,12 @@ install_packages() {
 
 # What the library, the bench and --compare fftw need, and any further packages.
 install_build_packages() {
-    install_packages cc:gcc libc6-dev cmake:cmake ninja:ninja-build mpicc:libopenmpi-dev \
-        mpirun:openmpi-bin libfftw3-dev libfftw3-mpi-dev "$@"
+    local mpi=()
+    # Debian's FFTW-MPI brings Open MPI, which must not displace an MPI that is there.
+    if ! have mpicc || [[ $(command -v mpicc) -ef /usr/bin/mpicc.openmpi ]]; then
+        mpi=(libopenmpi-dev openmpi-bin libfftw3-mpi-dev)
+    fi
+    install_packages cc:gcc libc6-dev cmake:cmake ninja:ninja-build libfftw3-dev "${mpi[@]}" "$@"
 }
 
 # configure BUILD_DIR [cmake arguments]. Those in the variable CMAKE_ARGS are added.
