@@ -22,6 +22,7 @@ const bfft_variant *bfft_gpu_pass_find(const bfft_node_state *state, const bfft_
 typedef struct request {
     int node;
     const bfft_code *codes[2];
+    int min_blocks;
     bfft_text text;
 } request;
 
@@ -29,7 +30,8 @@ static bfft_status write_job(const bfft_executor *executor, request *r, bfft_com
 {
     const bfft_site *site = bfft_executor_site(executor, executor->graph->nodes[r->node].place);
     bfft_gpu_callback callbacks[2] = {{0}};
-    job->target = &site->gpu.target;
+    *job = (bfft_compile_job){.target = &site->gpu.target};
+    bfft_text_free(&r->text);
     for (int side = 0; side < 2; side++) {
         const bfft_code *code = r->codes[side];
         if (code && code->ltoir)
@@ -37,7 +39,7 @@ static bfft_status write_job(const bfft_executor *executor, request *r, bfft_com
         if (code)
             callbacks[side] = (bfft_gpu_callback){code->ltoir ? NULL : code->data, code->ltoir};
     }
-    bfft_gpu_kernel_write(&executor->nodes[r->node].kernel, callbacks, &r->text);
+    bfft_gpu_kernel_write(&executor->nodes[r->node].kernel, callbacks, r->min_blocks, &r->text);
     job->source = r->text.data;
     return r->text.failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
 }
@@ -57,19 +59,30 @@ static bfft_status add_variant(bfft_executor *executor, const request *r, const 
     return BFFT_OK;
 }
 
+/* A kernel that spills, perhaps for its callbacks, is compiled again with more registers. Those
+ * requests move to the front, and *count becomes their number. */
 static bfft_status compile_requests(bfft_executor *executor, request *requests,
-                                    bfft_compile_job *jobs, int count)
+                                    bfft_compile_job *jobs, int *count)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < *count; i++)
         BFFT_TRY(write_job(executor, &requests[i], &jobs[i]));
-    BFFT_TRY(bfft_compile_all(jobs, count, executor->options->cache_dir));
+    BFFT_TRY(bfft_compile_all(jobs, *count, executor->options->cache_dir));
     bfft_status status = BFFT_OK;
-    for (int i = 0; i < count; i++) {
-        if (status == BFFT_OK)
+    int again = 0;
+    for (int i = 0; i < *count; i++) {
+        bool spills = jobs[i].binary->spill_bytes > 0 && requests[i].min_blocks > 1;
+        if (status == BFFT_OK && !spills)
             status = add_variant(executor, &requests[i], jobs[i].binary);
-        if (status != BFFT_OK)
+        if (status != BFFT_OK || spills)
             bfft_binary_release(jobs[i].binary);
+        if (spills) {
+            request retry = requests[i];
+            retry.min_blocks = retry.min_blocks * 3 / 4;
+            requests[i] = requests[again];
+            requests[again++] = retry;
+        }
     }
+    *count = again;
     return status;
 }
 
@@ -82,7 +95,7 @@ bfft_status bfft_gpu_passes_compile(bfft_executor *executor, bfft_callback *cons
     int count = 0;
     for (int n = 0; n < graph->node_count && status == BFFT_OK; n++) {
         const bfft_tree_node *node = &graph->nodes[n];
-        request r = {.node = n};
+        request r = {.node = n, .min_blocks = executor->nodes[n].kernel.min_blocks};
         for (int side = 0; side < 2 && callbacks; side++)
             if (node->ops[side].present)
                 r.codes[side] = callbacks[side][node->ops[side].brick].code;
@@ -90,8 +103,8 @@ bfft_status bfft_gpu_passes_compile(bfft_executor *executor, bfft_callback *cons
             !bfft_gpu_pass_find(&executor->nodes[n], r.codes[0], r.codes[1]))
             requests[count++] = r;
     }
-    if (count)
-        status = compile_requests(executor, requests, jobs, count);
+    for (int left = count; left && status == BFFT_OK;)
+        status = compile_requests(executor, requests, jobs, &left);
     for (int i = 0; i < count; i++)
         bfft_text_free(&requests[i].text);
     free(jobs);

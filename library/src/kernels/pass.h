@@ -94,7 +94,8 @@ typedef struct bfft_pass {
 /* What one device's kernels can do, and like, in one precision. The planner keeps within it. */
 typedef struct bfft_pass_limits {
     int64_t max_length;         /* of a line that is contiguous in memory; at least 64 */
-    int64_t max_strided_length; /* of any other line, and of a factor of a long one; at least 64 */
+    int64_t max_strided_length; /* of any other line; at least 64 */
+    int64_t max_factor_length;  /* of the factors of a long line; 0 for max_strided_length */
     int64_t max_rough_length;   /* of a rough line; at least 64 */
     /* Fewer lines than `min_lines` leave the device idle, so they are factored if they have at
      * least `min_factored_length` points. */

@@ -128,6 +128,7 @@ typedef struct bfft_stage {
     /* There are too few lines to go round, so the stage's one step spreads each over the workers.
      */
     bool spread;
+    bool rests_as_target; /* between its steps, the data is in the order of the target */
     int step_count;
     bfft_step steps[BFFT_MAX_DIMS + 1];
 } bfft_stage;

@@ -20,9 +20,14 @@ typedef struct fold {
     int64_t minor_extent;
 } fold;
 
+static int64_t longest_factor(const bfft_pass_limits *limits)
+{
+    return limits->max_factor_length ? limits->max_factor_length : limits->max_strided_length;
+}
+
 int64_t bfft_first_factor(const bfft_pass_limits *limits, const bfft_line *line)
 {
-    int64_t n = line->length, longest = limits->max_strided_length;
+    int64_t n = line->length, longest = longest_factor(limits);
     bool real = line->kind == BFFT_LINE_R2C || line->kind == BFFT_LINE_C2R;
     double factors = fmax(2, ceil(log2((double)n) / log2((double)longest) - 1e-9));
     double ideal = log2((double)n) / factors, best_cost = INFINITY;
@@ -195,28 +200,29 @@ static bfft_status add_factored(bfft_builder *b, const bfft_step *step, const fa
     const bfft_line *line = &step->line;
     fold signal = {split->dim1, split->dim2, split->n2},
          spectrum = {split->dim2, split->dim1, split->n1};
-    bool to_real = line->kind == BFFT_LINE_C2R;
+    /* The backward transform is the forward one in reverse, so its passes are as well aligned. */
+    bool backward = bfft_line_is_backward(line);
+    fold in = backward ? spectrum : signal, out = backward ? signal : spectrum;
     bfft_field from, to;
-    if (to_real)
+    if (line->kind == BFFT_LINE_C2R)
         BFFT_TRY(fold_half_spectrum(b, source, line, split, spectrum, &from));
     else
-        BFFT_TRY(fold_field(b, source, split, signal, &from));
+        BFFT_TRY(fold_field(b, source, split, in, &from));
     if (line->kind == BFFT_LINE_R2C)
         BFFT_TRY(fold_half_spectrum(b, target, line, split, spectrum, &to));
     else
-        BFFT_TRY(fold_field(b, target, split, to_real ? signal : spectrum, &to));
+        BFFT_TRY(fold_field(b, target, split, out, &to));
 
-    bfft_line_kind complex_kind =
-        bfft_line_is_backward(line) ? BFFT_LINE_BACKWARD : BFFT_LINE_FORWARD;
+    bfft_line_kind complex_kind = backward ? BFFT_LINE_BACKWARD : BFFT_LINE_FORWARD;
     bfft_step along1 = {
         .line = {line->kind, split->dim1, split->n1}, .scale = 1, .unfactored = true};
     bfft_step along2 = {.line = {complex_kind, split->dim2, split->n2}, .scale = 1};
-    bfft_modulation *twiddle = &along1.factors[!to_real].modulation;
+    bfft_modulation *twiddle = &along1.factors[!backward].modulation;
     *twiddle = (bfft_modulation){.kind = BFFT_MODULATE_TWIDDLE, .period = line->length};
     twiddle->weight[split->dim2] = 1;
-    bfft_step steps[2] = {to_real ? along2 : along1, to_real ? along1 : along2};
-    steps[0].factors[0] = fold_factor(step->factors[0], line->dim, signal);
-    steps[1].factors[1] = fold_factor(step->factors[1], line->dim, spectrum);
+    bfft_step steps[2] = {backward ? along2 : along1, backward ? along1 : along2};
+    steps[0].factors[0] = fold_factor(step->factors[0], line->dim, in);
+    steps[1].factors[1] = fold_factor(step->factors[1], line->dim, out);
     steps[1].scale = step->scale;
     if (!home)
         return add_spread(b, steps, &from, &to);
@@ -226,7 +232,10 @@ static bfft_status add_factored(bfft_builder *b, const bfft_step *step, const fa
     cell.box.upper[split->dim2] = split->n2;
     bfft_stage *stage;
     BFFT_POOL_NEW(b->scratch, stage, 1);
-    *stage = (bfft_stage){.split = {1, &cell}, .step_count = 2, .steps = {steps[0], steps[1]}};
+    *stage = (bfft_stage){.split = {1, &cell},
+                          .rests_as_target = backward,
+                          .step_count = 2,
+                          .steps = {steps[0], steps[1]}};
     return bfft_chain_add(b, &from, stage, 1, &to);
 }
 
@@ -236,7 +245,7 @@ static bfft_pass_limits common_limits(const bfft_builder *b)
     bfft_pass_limits common = b->problem->places[b->workers[0]].limits;
     for (int i = 1; i < b->worker_count; i++) {
         const bfft_pass_limits *limits = &b->problem->places[b->workers[i]].limits;
-        common.max_strided_length = bfft_min(common.max_strided_length, limits->max_strided_length);
+        common.max_factor_length = bfft_min(longest_factor(&common), longest_factor(limits));
         common.max_rough_length = bfft_min(common.max_rough_length, limits->max_rough_length);
     }
     return common;

@@ -2,6 +2,8 @@
  * passes. */
 #include "plan/builder.h"
 
+#include <string.h>
+
 typedef struct progress {
     bfft_cell cell;  /* as the data now is */
     bfft_field from; /* where it now is */
@@ -176,6 +178,8 @@ static bfft_status advance(bfft_builder *b, progress *p, const bfft_stage *stage
     }
     p->done += count;
     bfft_field target = p->to;
+    if (stage->rests_as_target)
+        memcpy(shape.order, target.shape.order, sizeof shape.order);
     if (p->done < stage->step_count)
         BFFT_TRY(find_rest(b, p, &shape, &after, steps[count].line.dim, &target));
 

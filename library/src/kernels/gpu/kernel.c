@@ -10,12 +10,11 @@ bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pas
                                    const bfft_gpu_target *target, bool backwards)
 {
     bfft_writer w = bfft_writer_start(kernel, pass, backwards);
-    int min_blocks = 1;
-    bfft_status status = pass->lines[0].kind == BFFT_LINE_COPY
-                             ? bfft_copy_write(&w)
-                             : bfft_stockham_write(&w, target, &min_blocks);
+
+    bfft_status status = pass->lines[0].kind == BFFT_LINE_COPY ? bfft_copy_write(&w)
+                                                               : bfft_stockham_write(&w, target);
     if (status == BFFT_OK)
-        status = bfft_writer_finish(&w, target, min_blocks);
+        status = bfft_writer_finish(&w);
     bfft_writer_free(&w);
     /* CUDA limits the blocks of a launch, and HIP the threads. */
     if (status == BFFT_OK &&
@@ -32,20 +31,25 @@ bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pas
 
 void bfft_gpu_kernel_free(bfft_gpu_kernel *kernel)
 {
-    bfft_text_free(&kernel->source);
+    bfft_text_free(&kernel->definitions);
+    bfft_text_free(&kernel->body);
     free(kernel->words);
     free(kernel->table);
     *kernel = (bfft_gpu_kernel){0};
 }
 
 void bfft_gpu_kernel_write(const bfft_gpu_kernel *kernel, const bfft_gpu_callback callbacks[2],
-                           bfft_text *text)
+                           int min_blocks, bfft_text *text)
 {
     static const char *const verbs[] = {"load", "store"};
     for (int side = 0; side < 2; side++)
         bfft_text_add(text, "#define BFFT_CALLBACK%d %d\n", side,
                       callbacks[side].source || callbacks[side].linked);
-    bfft_text_add(text, "%s", kernel->source.data);
+    bfft_text_add(text,
+                  "%sextern \"C\" __global__ void __launch_bounds__(%d, %d) %s(const "
+                  "bfft_arguments arguments)\n%s",
+                  kernel->definitions.data, kernel->threads, min_blocks, kernel->name,
+                  kernel->body.data);
     /* Users' code comes last, so that their macros cannot touch the kernel. Namespaces let the two
      * callbacks use the same names. */
     for (int side = 0; side < 2; side++) {

@@ -26,9 +26,10 @@ typedef struct bfft_word {
 
 typedef struct bfft_gpu_kernel {
     char name[64];
-    bfft_text source;
+    bfft_text definitions, body;
     int64_t blocks;
     int threads;
+    int min_blocks; /* that should fit on a multiprocessor, if that spills no registers */
     int64_t shared_bytes;
     int word_count;
     bfft_word *words;
@@ -50,7 +51,7 @@ typedef struct bfft_gpu_callback {
 
 /* Adds the kernel's text with its load and store callbacks, either of which may be absent. */
 void bfft_gpu_kernel_write(const bfft_gpu_kernel *kernel, const bfft_gpu_callback callbacks[2],
-                           bfft_text *text);
+                           int min_blocks, bfft_text *text);
 void bfft_gpu_kernel_bind(const bfft_gpu_kernel *kernel, void *const *buffers, void *table,
                           void *const users[2], uint64_t *arguments);
 

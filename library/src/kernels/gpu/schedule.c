@@ -56,7 +56,6 @@ static bfft_tile_problem describe_problem(const bfft_pass *pass)
             problem.twiddled_side = side;
         bool in_pairs = problem.packed && !problem.strided[side];
         problem.row_bytes[side] = (int)bfft_element_bytes(pass->precision, view->real && !in_pairs);
-        problem.heavy |= view->segment_count > 1 || view->modulation.kind != BFFT_MODULATE_NONE;
     }
     return problem;
 }

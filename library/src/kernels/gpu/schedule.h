@@ -23,7 +23,6 @@ typedef struct bfft_tile_problem {
     int value_bytes;   /* of a complex number */
     bool strided[2]; /* by side: neighbouring lines are closer in memory than neighbouring points */
     int row_bytes[2]; /* of what one access moves */
-    bool heavy;       /* loads or stores need more registers than usual */
 } bfft_tile_problem;
 
 /* The free choices. */
@@ -33,9 +32,6 @@ typedef struct bfft_tile_shape {
     int lines;                     /* of a block */
     int threads;
     int min_blocks; /* that must fit on a multiprocessor, which bounds the registers */
-    /* Most twiddles are products of two that were loaded. */
-    bool derive_twiddles;
-    int prefetch_distance; /* in blocks; 0 for none */
 } bfft_tile_shape;
 
 /* Position p of line l is element l * line_pitch + (p + p / period * pad) * pitch. */

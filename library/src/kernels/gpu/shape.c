@@ -4,6 +4,7 @@
 #include "kernels/gpu/schedule.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define KIB INT64_C(1024)
 /* Larger blocks would leave each thread too few registers. */
@@ -30,6 +31,8 @@ bfft_pass_limits bfft_gpu_limits(const bfft_gpu_target *target, bfft_precision p
         .max_strided_length = bfft_min(tile_bytes / 32, longest),
         /* Lengths just past a power of two are common, so their tiles may be a little larger. */
         .max_rough_length = longest / 2 + longest / 32,
+        /* Three passes over wide tiles beat two over tiles of one sector. */
+        .max_factor_length = bfft_min(tile_bytes / 64, longest),
         .max_in_place_bytes = INT64_MAX};
 }
 
@@ -60,14 +63,21 @@ static int values_held(int length, const int *radices, int count, int threads)
     return (int)most;
 }
 
+static bool is_real_row(const bfft_tile_problem *problem)
+{
+    return problem->packed && !problem->strided[0] && !problem->strided[1] &&
+           !bfft_length_is_rough(problem->length);
+}
+
 /* About what a compiler needs so as not to spill. */
 static int registers_needed(const bfft_tile_problem *problem, int values)
 {
-    int data = values * problem->value_bytes / 4;
-    /* Bluestein's rounds are bound by arithmetic, and there a second block is worth a squeeze. */
-    if (bfft_length_is_rough(problem->length))
-        return data + 30;
-    return data + (problem->value_bytes == 16 ? 64 : 48) + (problem->heavy ? 16 : 0);
+    bool doubles = problem->value_bytes == 16;
+    int registers = values * problem->value_bytes / 4 + (doubles ? 44 : 30);
+    /* The mirror of a row holds a table entry and a second value for each of its own. */
+    if (is_real_row(problem))
+        registers += doubles ? 32 : 12;
+    return (int)bfft_max(registers, 60);
 }
 
 static void try_threads(radix_search *s, int threads)
@@ -80,8 +90,11 @@ static void try_threads(radix_search *s, int threads)
     /* Rows run best with many light threads. Scattered accesses want many in flight from each. */
     int values = values_held(s->length, s->radices, s->count, threads);
     bool scattered = problem->strided[0] || problem->strided[1];
-    cost *= 1 + 0.012 * fmax(0, values - (scattered ? 256 / problem->value_bytes : 8)) +
-            0.01 * fmax(0, (scattered ? 16 : 8) - values);
+    int most = scattered ? 256 / problem->value_bytes : 16;
+    cost *= 1 +
+            (is_real_row(problem) && values > 10 ? 0.05 : 0.01) *
+                abs((int)bfft_min(values, 16) - (scattered ? 16 : 8)) +
+            0.025 * fmax(0, values - most);
     int64_t registers =
         bfft_min(MAX_REGISTERS,
                  REGISTERS_PER_MULTIPROCESSOR / bfft_round_up((int64_t)threads * s->lines, 128));
@@ -169,7 +182,7 @@ bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
         lines *= 2;
     shape.lines = lines;
     shape.threads = (int)bfft_round_up((int64_t)lines * line_threads, target->warp_width);
-    shape.derive_twiddles = true;
+
     int registers = registers_needed(
         problem, values_held(length, shape.radices, shape.radix_count, line_threads));
     shape.min_blocks = (int)bfft_max(1, REGISTERS_PER_MULTIPROCESSOR / (registers * shape.threads));

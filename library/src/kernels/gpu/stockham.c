@@ -108,26 +108,6 @@ static void write_line_twiddle(bfft_writer *w, const bfft_schedule *s, int k)
               k, k, s->shape.lines);
 }
 
-/* A tile that fills a multiprocessor leaves no other block to load while this one computes. */
-static void write_prefetch(bfft_writer *w, const bfft_schedule *s)
-{
-    const bfft_round *round = &s->rounds[0];
-    BFFT_BODY(w, "#if !BFFT_CALLBACK0\n");
-    open_items(w, s, round);
-    BFFT_BODY(w,
-              "        bfft_coordinates c;\n        if (!bfft_locate(a, (block %c %d) * %d + l, "
-              "&c) || block < %d)\n            continue;\n",
-              w->backwards ? '-' : '+', s->shape.prefetch_distance, s->shape.lines,
-              w->backwards ? s->shape.prefetch_distance : 0);
-    open_values(w, round, false);
-    int per = w->pass->load.real && s->problem.packed ? 2 : 1;
-    for (int i = 0; i < per; i++)
-        BFFT_BODY(w, "            BFFT_PREFETCH(bfft_find0(a, &c, %d * p + %d).address);\n", per,
-                  i);
-    close_loops(w);
-    BFFT_BODY(w, "#endif\n");
-}
-
 static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *value)
 {
     const bfft_round *round = &s->rounds[0];
@@ -174,13 +154,13 @@ static void write_load(bfft_writer *w, const bfft_schedule *s)
     }
 }
 
-/* The rows of the table are the values q that are loaded; row r of a derived table holds q = r + 1
- * below the root of the width, and then the multiples of that root. */
+/* Only the twiddles of the values q below the root of the width, and of its multiples, are loaded;
+ * they are the rows of the table. The others are products of two. */
 static void write_twiddles(bfft_writer *w, const bfft_schedule *s, int k)
 {
     const bfft_round *round = &s->rounds[k];
     int width = round->width, span = round->span;
-    int root = s->shape.derive_twiddles ? integer_root(width) : width;
+    int root = integer_root(width);
     int rows = root - 1 + (width - 1) / root;
     void *table = bfft_writer_add_table(w, "bfft_complex", "twiddles", k,
                                         value_bytes(w, (int64_t)rows * span));
@@ -399,10 +379,15 @@ static void write_helpers(bfft_writer *w, const bfft_schedule *s)
         if (!repeated)
             bfft_butterfly_write(&w->functions, s->shape.radices[i]);
     }
-    bfft_writer_add_integer(w, "lines", 0, s->problem.lines);
     BFFT_FUNCTIONS(w, "BFFT_INLINE int bfft_locate(const bfft_arguments *a, bfft_index line, "
-                      "bfft_coordinates *c)\n"
-                      "{\n    const int inside = line < (bfft_index)a->lines0;\n");
+                      "bfft_coordinates *c)\n{\n");
+    /* With no branch between them, a thread's items have their loads in flight together. */
+    if (s->problem.lines % s->shape.lines == 0) {
+        BFFT_FUNCTIONS(w, "    const int inside = 1;\n");
+    } else {
+        bfft_writer_add_integer(w, "lines", 0, s->problem.lines);
+        BFFT_FUNCTIONS(w, "    const int inside = line < (bfft_index)a->lines0;\n");
+    }
     for (int i = 0; i + 1 < w->dim_count; i++) {
         char coordinate[24];
         snprintf(coordinate, sizeof coordinate, "c->x%d", i);
@@ -429,11 +414,12 @@ static void set_launch(bfft_writer *w, const bfft_schedule *s)
                                       : "rows");
 }
 
-bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, int *min_blocks)
+bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target)
 {
     bfft_schedule schedule, *s = &schedule;
     BFFT_TRY(bfft_schedule_make(s, w->pass, target));
-    *min_blocks = s->shape.min_blocks;
+    /* HIP counts waves there, and has registers enough without the bound. */
+    w->kernel->min_blocks = target->backend == BFFT_CUDA ? s->shape.min_blocks : 1;
     w->wide = s->problem.lines + s->shape.lines > INT32_MAX;
     set_launch(w, s);
     BFFT_TRY(bfft_access_write(w));
@@ -458,8 +444,7 @@ bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, i
             write_exchange(w, s, k - 1, s->halves ? "re" : NULL, k > 1);
         if (k > 0 && s->halves)
             write_exchange(w, s, k - 1, "im", true);
-        if (k == 1 && s->shape.prefetch_distance)
-            write_prefetch(w, s);
+
         if (round->butterfly)
             write_round(w, s, k);
     }

@@ -21,7 +21,8 @@ static const char prelude[] =
     "typedef struct __attribute__((aligned(2 * sizeof(bfft_real)))) bfft_complex {\n"
     "    bfft_real re, im;\n"
     "} bfft_complex;\n"
-    "#if defined(__CUDA_ARCH__) && !defined(BFFT_TABLE)\n"
+    /* Read-only loads may move ahead of barriers and stores. */
+    "#ifdef __CUDA_ARCH__\n"
     "BFFT_INLINE bfft_complex bfft_read_only(const bfft_complex *p)\n"
     "{\n"
     "    const BFFT_PAIR pair = __ldg((const BFFT_PAIR *)p);\n"
@@ -29,13 +30,8 @@ static const char prelude[] =
     "    return z;\n"
     "}\n"
     "#define BFFT_TABLE(pointer) bfft_read_only(pointer)\n"
-    "#elif !defined(BFFT_TABLE)\n"
+    "#else\n"
     "#define BFFT_TABLE(pointer) (*(pointer))\n"
-    "#endif\n"
-    "#if defined(__CUDA_ARCH__) && !defined(BFFT_PREFETCH)\n"
-    "#define BFFT_PREFETCH(pointer) asm volatile(\"prefetch.global.L2 [%0];\" ::\"l\"(pointer))\n"
-    "#elif !defined(BFFT_PREFETCH)\n"
-    "#define BFFT_PREFETCH(pointer)\n"
     "#endif\n"
     "typedef struct bfft_span {\n"
     "    void *buffer;\n"
@@ -63,7 +59,8 @@ static const char prelude[] =
 
 bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_pass *pass, bool backwards)
 {
-    *kernel = (bfft_gpu_kernel){.words = calloc(BFFT_MAX_WORDS, sizeof *kernel->words)};
+    *kernel =
+        (bfft_gpu_kernel){.min_blocks = 1, .words = calloc(BFFT_MAX_WORDS, sizeof *kernel->words)};
     bfft_writer w = {
         .kernel = kernel, .pass = pass, .backwards = backwards, .failed = !kernel->words};
     w.dim_count = bfft_schedule_line_order(pass, w.dims);
@@ -138,10 +135,10 @@ void bfft_writer_add_division(bfft_writer *w, bfft_text *text, int number, int64
                   variable, number, number, digit, variable, number, variable);
 }
 
-bfft_status bfft_writer_finish(bfft_writer *w, const bfft_gpu_target *target, int min_blocks)
+bfft_status bfft_writer_finish(bfft_writer *w)
 {
     bfft_gpu_kernel *kernel = w->kernel;
-    bfft_text *source = &kernel->source;
+    bfft_text *source = &kernel->definitions;
     bfft_text *parts[] = {&w->types, &w->members, &w->functions, &w->body};
     for (int i = 0; i < BFFT_COUNT_OF(parts); i++)
         w->failed |= parts[i]->failed || !parts[i]->data;
@@ -152,19 +149,15 @@ bfft_status bfft_writer_finish(bfft_writer *w, const bfft_gpu_target *target, in
                       real, real, prelude, w->wide ? "int64_t" : "int");
         bfft_text_add(source, "%stypedef struct bfft_arguments {\n%s} bfft_arguments;\n%s",
                       w->types.data, w->members.data, w->functions.data);
-        /* HIP counts waves here, and has registers enough without the bound. */
-        bfft_text_add(source,
-                      "extern \"C\" __global__ void __launch_bounds__(%d, %d) %s(const "
-                      "bfft_arguments arguments)\n"
+        bfft_text_add(&kernel->body,
                       "{\n"
                       "    const bfft_arguments *a = &arguments;\n"
                       "    const unsigned thread = threadIdx.x;\n"
                       "    const bfft_index block = (bfft_index)(%s);\n"
                       "%s}\n",
-                      kernel->threads, target->backend == BFFT_CUDA ? min_blocks : 1, kernel->name,
                       w->backwards ? "gridDim.x - 1 - blockIdx.x" : "blockIdx.x", w->body.data);
     }
-    return w->failed || source->failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
+    return w->failed || source->failed || kernel->body.failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
 }
 
 void bfft_writer_free(bfft_writer *w)

@@ -25,7 +25,7 @@ typedef struct bfft_writer {
 
 bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_pass *pass, bool backwards);
 /* Joins the parts into the kernel's source. */
-bfft_status bfft_writer_finish(bfft_writer *w, const bfft_gpu_target *target, int min_blocks);
+bfft_status bfft_writer_finish(bfft_writer *w);
 void bfft_writer_free(bfft_writer *w);
 
 void bfft_writer_add_word(bfft_writer *w, bfft_word word);
@@ -58,7 +58,7 @@ bool bfft_access_has_pairs(const bfft_pass *pass, int side);
 
 /* ---- stockham.c, copy.c. Each writes the body, and sets the name and the launch. ---- */
 
-bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target, int *min_blocks);
+bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target);
 bfft_status bfft_copy_write(bfft_writer *w);
 
 #endif
