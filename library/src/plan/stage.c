@@ -114,6 +114,14 @@ static bool fits_in_kernel(const bfft_pass_limits *limits, const bfft_line *line
     return line->length <= (contiguous ? limits->max_length : limits->max_strided_length);
 }
 
+/* A CPU can put its lanes along a contiguous line whose length they divide, or that it pads. */
+static bool fills_lanes(const bfft_pass_limits *limits, const bfft_line *line)
+{
+    bool real = line->kind == BFFT_LINE_R2C || line->kind == BFFT_LINE_C2R;
+    return bfft_length_is_rough(line->length) ||
+           line->length % (limits->min_lines * (real ? 2 : 1)) == 0;
+}
+
 static bool is_long(const bfft_builder *b, const progress *p, const bfft_step *step,
                     const bfft_field *target)
 {
@@ -121,10 +129,14 @@ static bool is_long(const bfft_builder *b, const progress *p, const bfft_step *s
     const bfft_line *line = &step->line;
     if (line->kind == BFFT_LINE_COPY || step->unfactored)
         return false;
-    if (!fits_in_kernel(limits, line,
-                        is_contiguous(&p->from.pieces, line->dim) &&
-                            is_contiguous(&target->pieces, line->dim)))
+    bool on_cpu = b->problem->places[p->cell.place].device.backend == BFFT_CPU;
+    bool contiguous = is_contiguous(&p->from.pieces, line->dim) &&
+                      is_contiguous(&target->pieces, line->dim) &&
+                      (!on_cpu || fills_lanes(limits, line));
+    if (!fits_in_kernel(limits, line, contiguous))
         return true;
+    if (on_cpu && contiguous)
+        return false;
     return bfft_box_volume_without(&p->cell.box, bfft_dim(line->dim)) < limits->min_lines &&
            line->length >= limits->min_factored_length && bfft_first_factor(limits, line) > 0;
 }

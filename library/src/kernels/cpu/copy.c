@@ -228,7 +228,7 @@ static void transfer_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *mem
             bfft_cpu_call_back(side, memory, segment, at, p.along, p.length, run);
         else if (store)
             copy_run(copy, bfft_cpu_address(side, memory, segment, at), step, run, 1, p.length,
-                     copy->stream);
+                     copy->stream && !memory->in_place);
         else
             copy_run(copy, run, 1, bfft_cpu_address(side, memory, segment, at), step, p.length,
                      false);
@@ -259,7 +259,8 @@ static void copy_directly(const bfft_cpu_copy *copy, const bfft_cpu_memory *memo
     int64_t bytes = copy->sides[0].element_bytes;
     for (int64_t r = 0; r < p->runs; r++)
         copy_run(copy, first[1] + r * to[p->across] * bytes, to[p->along],
-                 first[0] + r * from[p->across] * bytes, from[p->along], p->length, copy->stream);
+                 first[0] + r * from[p->across] * bytes, from[p->along], p->length,
+                 copy->stream && !memory->in_place);
 }
 
 static void copy_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory, const box *b,

@@ -7,9 +7,10 @@
 
 int64_t bfft_cpu_stage_cost(int radix)
 {
-    static const int costs[MAX_COMPOSITE_RADIX + 1] = {0,  0,  60,  66,  64,  80,  78,  96, 82,
-                                                       98, 96, 130, 100, 150, 118, 116, 108};
-    return radix <= MAX_COMPOSITE_RADIX ? costs[radix] : 12 * radix;
+    static const int costs[MAX_COMPOSITE_RADIX + 1] = {0,   0,  53,  61,  60,  71,  80,  98, 86,
+                                                       106, 92, 135, 100, 170, 126, 120, 116};
+
+    return radix <= MAX_COMPOSITE_RADIX ? costs[radix] : 15 * radix;
 }
 
 static bool is_radix(int radix)
@@ -151,7 +152,9 @@ void bfft_cpu_fft_run(const bfft_cpu_fft *fft, const bfft_cpu_blocks *blocks,
     }
     if (to) {
         const bfft_cpu_radix *radix = bfft_cpu_fft_radix(fft, end);
-        (streamed ? radix->last_streamed : radix->last_to_rows)(&fft->stages[end], blocks, to,
-                                                                bfft_cpu_longer_list(prefetch));
+        bfft_cpu_stage_fn last = streamed ? radix->last_streamed : radix->last_to_rows;
+        if (!streamed && end == 0 && fft->unapplied_scale == 1 && radix->only_to_rows)
+            last = radix->only_to_rows;
+        last(&fft->stages[end], blocks, to, bfft_cpu_longer_list(prefetch));
     }
 }

@@ -15,8 +15,14 @@ int bfft_cpu_fold_radix(const bfft_cpu_kernels *kernels, int64_t length)
         if (factors.count == 0 ||
             !kernels->radices[factors.radices[factors.count - 1]].last_to_rows)
             continue;
+        /* The first stage after the fold has no twiddles, and the fold has shuffles on top. */
         int64_t cost =
-            factors.cost + bfft_cpu_stage_cost(radix) * bfft_round_up(rest, kernels->lanes) / rest;
+            factors.cost - bfft_cpu_stage_cost(factors.radices[0]) / 4 +
+            5 * bfft_cpu_stage_cost(radix) * bfft_round_up(rest, kernels->lanes) / (4 * rest);
+        /* Its legs are a power of two apart, or nearly: more than a cache has ways, for a long
+         * line. */
+        if (radix > 8 && length > 2048)
+            cost += bfft_cpu_stage_cost(2);
         if (cost <= best_cost)
             best = radix, best_cost = cost;
     }

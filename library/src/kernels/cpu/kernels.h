@@ -59,6 +59,7 @@ typedef void (*bfft_cpu_stage_fn)(const bfft_cpu_stage *stage, const bfft_cpu_bl
 typedef struct bfft_cpu_radix {
     bfft_cpu_stage_fn first, first_from_rows;
     bfft_cpu_stage_fn later, last_to_rows, last_streamed;
+    bfft_cpu_stage_fn only_to_rows; /* without twiddles; may be NULL */
     /* See fold.h. Each "block" is a line, and `leg` parts the blocks that it turns into. */
     bfft_cpu_stage_fn fold;
 } bfft_cpu_radix;
@@ -79,6 +80,16 @@ typedef enum bfft_cpu_access {
 } bfft_cpu_access;
 
 typedef void (*bfft_cpu_move_fn)(const bfft_cpu_move *move);
+
+/* Pieces of rows on their way to memory. The part of a piece that does not fill a cache line can
+ * be carried over to the next piece of its row, so that rows of any alignment are streamed. */
+typedef struct bfft_cpu_pieces {
+    char *to, *from; /* a cache line before each source is spare */
+    int64_t to_step, from_step;
+    int64_t count, bytes;
+    char *carry; /* a cache line for each row */
+    bool carry_in, carry_out;
+} bfft_cpu_pieces;
 
 /* The positions of one block. */
 typedef struct bfft_cpu_values {
@@ -110,6 +121,7 @@ typedef struct bfft_cpu_kernels {
     bfft_cpu_move_fn store[2][BFFT_ACCESS_COUNT];
     /* A copy whose whole cache lines bypass the cache, and the fence that must follow streaming. */
     void (*stream)(char *to, const char *from, int64_t bytes);
+    void (*stream_pieces)(const bfft_cpu_pieces *pieces);
     void (*fence)(void);
 
     /* Multiplies the vector at each slot by a number. */

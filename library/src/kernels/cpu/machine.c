@@ -68,14 +68,16 @@ bfft_pass_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision)
 {
     const bfft_cpu_kernels *kernels = bfft_cpu_kernels_for(isa, precision);
     bfft_cpu_caches sizes = bfft_cpu_cache_sizes();
-    int64_t point_bytes = 2 * kernels->vector_bytes;
+    /* What a core can keep while data streams past it: its own cache, or some of the outer one. */
+    int64_t kept = bfft_max(sizes.level2, sizes.outer / 4);
     return (bfft_pass_limits){
-        .max_length = sizes.outer / 4 / point_bytes,
-        .max_strided_length = sizes.outer / 8 / point_bytes,
-        .max_rough_length = sizes.outer / 8 / point_bytes,
+        .max_length = 2 * kept / bfft_element_bytes(precision, false),
+        .max_strided_length = kept / BFFT_CPU_ROW_BYTES,
+        /* Bluestein takes two blocks of twice the length, but the alternative is four passes. */
+        .max_rough_length = kept / (4 * kernels->vector_bytes),
         .min_lines = kernels->lanes,
         .min_factored_length = 512,
-        .max_plane_bytes = sizes.outer / 2,
+        .max_plane_bytes = kept + kept / 8,
         .max_in_place_bytes = sizes.outer,
         .cache_bytes = sizes.outer,
     };

@@ -5,6 +5,8 @@
 #include "kernels/cpu/cpu.h"
 
 #define BFFT_CACHE_LINE INT64_C(64)
+/* How much of a row in memory repays finding its page. */
+#define BFFT_CPU_ROW_BYTES (8 * BFFT_CACHE_LINE)
 
 /* In bytes, for one core. */
 typedef struct bfft_cpu_caches {

@@ -22,7 +22,7 @@ static staging staging_of(const bfft_cpu_transfer *transfer, const bfft_cpu_tile
     const bfft_cpu_port *port = transfer->port;
     if (transfer->callback)
         return port->spans_are_rows && !tile->loose ? STAGED_ROWS : STAGED_COLUMNS;
-    if (transfer->stream && port->columns)
+    if (transfer->stream && port->streams_copies)
         return STAGED_COLUMNS;
     return NOT_STAGED;
 }
@@ -138,6 +138,30 @@ static void stream_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile 
     }
 }
 
+/* A few rows at a time pass through the staging array, which thus stays in the first cache. */
+static void stream_pieces(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                          const region *where, bfft_cpu_blocks blocks)
+{
+    const int64_t group = 8;
+    const bfft_cpu_sweep *sweep = transfer->sweep;
+    bfft_cpu_pieces pieces = {.from = transfer->scratch + sweep->staging_at[1] + BFFT_CACHE_LINE,
+                              .to_step = where->step * where->element_bytes,
+                              .bytes = tile->lines * where->element_bytes,
+                              .carry_in = transfer->carry_in,
+                              .carry_out = transfer->carry_out};
+    pieces.from_step = pieces.bytes + BFFT_CACHE_LINE;
+    bfft_cpu_move move = {.blocks = blocks, .step = pieces.from_step, .lines = {pieces.from}};
+    char *first = first_line(transfer, tile, where);
+    for (int64_t p = where->begin; p < where->end; p += group) {
+        move.slots = transfer->port->slots + p;
+        move.count = pieces.count = bfft_min(group, where->end - p);
+        sweep->kernels->store[where->real][BFFT_ACCESS_ROWS](&move);
+        pieces.to = first + (p - where->begin) * pieces.to_step;
+        pieces.carry = transfer->scratch + sweep->carry_at + p * BFFT_CACHE_LINE;
+        sweep->kernels->stream_pieces(&pieces);
+    }
+}
+
 static void call_back(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, staging layout,
                       const bfft_segment *segment, const region *staged)
 {
@@ -221,7 +245,7 @@ bool bfft_cpu_find_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, 
     const bfft_view *view = port->side.view;
     staging layout = staging_of(transfer, tile);
     if (!port->row_order || tile->loose || layout == STAGED_COLUMNS ||
-        (layout == NOT_STAGED && !port->rows))
+        bfft_cpu_streams_pieces(transfer, tile) || (layout == NOT_STAGED && !port->rows))
         return false;
     ptrdiff_t *offsets =
         (ptrdiff_t *)(transfer->scratch + transfer->sweep->offsets_at[port->side.store]);
@@ -282,7 +306,9 @@ void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile 
     }
     for (int s = 0; s < view->segment_count; s++) {
         region where = find_region(transfer, layout, &view->segments[s]);
-        if (!by_stage)
+        if (bfft_cpu_streams_pieces(transfer, tile))
+            stream_pieces(transfer, tile, &where, blocks);
+        else if (!by_stage)
             move_region(transfer, tile, &where, 0, blocks, true);
         if (transfer->callback)
             call_back(transfer, tile, layout, &view->segments[s], &where);
@@ -324,7 +350,7 @@ static void exchange_staged(const bfft_cpu_transfer *transfer, const bfft_cpu_ti
         for (int64_t k = 0; k < tile->lines; k++) {
             char *line = first + k * real.line_step * side->element_bytes;
             char *copy = staged.origin + k * staged.line_step * side->element_bytes;
-            if (transfer->stream)
+            if (transfer->stream && transfer->port->streams_copies)
                 transfer->sweep->kernels->stream(line, copy, bytes);
             else
                 memcpy(side->store ? line : copy, side->store ? copy : line, (size_t)bytes);
@@ -336,21 +362,18 @@ void bfft_cpu_run_dense_tile(const bfft_cpu_transfer *load, const bfft_cpu_trans
                              const bfft_cpu_tile *tile, bfft_cpu_prefetch *prefetch)
 {
     const bfft_cpu_dense_line *line = &load->sweep->dense;
-    bool load_staged = needs_staging(load), store_staged = needs_staging(store);
+    bool load_staged = needs_staging(load),
+         store_staged = needs_staging(store) ||
+                        (store->stream && store->port->streams_copies && !store->stream_rows);
     bfft_cpu_lines from = dense_lines(load, tile, load_staged),
                    to = dense_lines(store, tile, store_staged);
-    if (store->stream && !store_staged &&
-        (((uintptr_t)to.first | (uintptr_t)to.pitch) % BFFT_CACHE_LINE != 0 ||
-         !bfft_cpu_dense_line_can_stream(line))) {
-        store_staged = true;
-        to = dense_lines(store, tile, true);
-    }
+
     if (load->port->gaps)
         memset(from.first, 0, (size_t)(tile->lines * from.pitch));
     if (load_staged)
         exchange_staged(load, tile);
-    bfft_cpu_dense_line_run(line, to, from, tile->lines, store->stream && !store_staged,
-                            load->scratch, prefetch);
+    bfft_cpu_dense_line_run(line, to, from, tile->lines, store->stream_rows, load->scratch,
+                            prefetch);
     if (store_staged)
         exchange_staged(store, tile);
 }

@@ -21,11 +21,18 @@ typedef struct bfft_cpu_transfer {
     const bfft_cpu_memory *memory;
     char *scratch;
     bool callback;
-    bool stream;            /* stores should bypass the cache */
-    bool stream_rows;       /* and the rows of this strip's tiles start on cache lines */
-    bool offsets_valid;     /* the table of rows suits this strip */
-    int64_t prefetch_count; /* of the listed cache lines; 0 until they suit this strip */
+    bool stream;              /* stores should bypass the cache */
+    bool stream_rows;         /* and the rows of this strip's tiles start on cache lines */
+    bool carry_in, carry_out; /* the tiles before and after this one continue its rows */
+    bool offsets_valid;       /* the table of rows suits this strip */
+    int64_t prefetch_count;   /* of the listed cache lines; 0 until they suit this strip */
 } bfft_cpu_transfer;
+
+static inline bool bfft_cpu_streams_pieces(const bfft_cpu_transfer *transfer,
+                                           const bfft_cpu_tile *tile)
+{
+    return transfer->stream && transfer->port->carries && !transfer->stream_rows && !tile->loose;
+}
 
 /* If a stage can access the tile's rows itself, finds them and returns true. */
 bool bfft_cpu_find_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,

@@ -47,12 +47,13 @@ static bfft_cpu_distance distance_of(bfft_cpu_caches caches, int64_t bytes, int 
     return bytes > caches.level2 / 2 * threads ? BFFT_IN_OUTER_CACHE : BFFT_IN_CORE_CACHE;
 }
 
-static bool is_in_place(const bfft_pass *pass)
+static const char *first_address(const bfft_pass *pass, const bfft_view *view, void *const *buffers)
 {
-    const bfft_segment *from = pass->load.segments, *to = pass->store.segments;
-    return from->buffer == to->buffer &&
-           from->offset * bfft_element_bytes(pass->precision, pass->load.real) ==
-               to->offset * bfft_element_bytes(pass->precision, pass->store.real);
+    /* With a callback, the buffer may be NULL. */
+    const char *buffer = buffers[view->segments[0].buffer];
+    return buffer
+               ? buffer + view->segments[0].offset * bfft_element_bytes(pass->precision, view->real)
+               : NULL;
 }
 
 static void describe_plane(bfft_cpu_pass *prepared, const int64_t *extent)
@@ -130,9 +131,7 @@ static bfft_status prepare(bfft_cpu_pass *prepared, bfft_isa isa, int threads,
         .load = &pass->load,
         .store = &pass->store,
         .load_distance = distance_of(caches, loaded, prepared->threads),
-        /* In place, the load has just fetched what the store needs. */
-        .store_distance =
-            is_in_place(pass) ? BFFT_IN_CORE_CACHE : distance_of(caches, stored, prepared->threads),
+        .store_distance = distance_of(caches, stored, prepared->threads),
         .scale = pass->scale,
         .threads = prepared->threads};
     if (pass->lines[0].kind == BFFT_LINE_COPY) {
@@ -249,7 +248,10 @@ static void run_share(const bfft_cpu_pass *prepared, const bfft_cpu_memory *memo
 void bfft_cpu_pass_run(const bfft_cpu_pass *prepared, void *const *buffers,
                        const bfft_cpu_callbacks *callbacks, void *scratch)
 {
-    bfft_cpu_memory memory = {.buffers = buffers};
+    const bfft_pass *pass = prepared->pass;
+    bfft_cpu_memory memory = {.buffers = buffers,
+                              .in_place = first_address(pass, &pass->load, buffers) ==
+                                          first_address(pass, &pass->store, buffers)};
     if (callbacks)
         memory.callbacks = *callbacks;
 #ifdef _OPENMP

@@ -19,6 +19,7 @@ typedef struct bfft_cpu_side {
 typedef struct bfft_cpu_memory {
     void *const *buffers;
     bfft_cpu_callbacks callbacks;
+    bool in_place; /* the load has just fetched what the store needs */
 } bfft_cpu_memory;
 
 static inline int64_t bfft_cpu_dot(const int64_t *a, const int64_t *b, int ndim)

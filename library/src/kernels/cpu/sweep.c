@@ -176,7 +176,7 @@ static int64_t wanted_row_bytes(const bfft_cpu_port *port)
         return 16 * BFFT_CACHE_LINE;
     if (!port->rows)
         return 0;
-    return (port->distance == BFFT_IN_MEMORY ? 4 : 1) * BFFT_CACHE_LINE;
+    return port->distance == BFFT_IN_MEMORY ? BFFT_CPU_ROW_BYTES : BFFT_CACHE_LINE;
 }
 
 static void choose_tile(bfft_cpu_sweep *sweep, bfft_cpu_caches caches, int threads)
@@ -188,13 +188,28 @@ static void choose_tile(bfft_cpu_sweep *sweep, bfft_cpu_caches caches, int threa
     /* Short lines share the fixed cost of a tile. */
     while (blocks < 32 && 2 * blocks * sweep->block_bytes <= caches.level1 / 3)
         blocks *= 2;
-    while (blocks > 1 && (blocks * sweep->block_bytes > caches.level2 / 2 ||
+    while (blocks > 1 && (blocks * sweep->block_bytes > bfft_max(caches.level2, caches.outer / 2) ||
                           strips * sweep->lane_extent < blocks * lanes * threads ||
                           blocks * lanes >= 2 * sweep->lane_extent))
         blocks /= 2;
     sweep->tile_blocks = blocks;
     sweep->tiles_per_strip = bfft_ceil_div(sweep->lane_extent, blocks * lanes);
     sweep->tile_count = strips * sweep->tiles_per_strip;
+}
+
+/* The cache lines at the ends of a run are read anyway, so only long runs repay a second copy. */
+static void choose_streaming(bfft_cpu_sweep *sweep, bfft_cpu_caches caches)
+{
+    bfft_cpu_port *store = &sweep->store;
+    int64_t bytes = store->side.element_bytes;
+    if (store->distance != BFFT_IN_MEMORY)
+        return;
+    if (store->columns)
+        store->streams_copies = store->count * bytes >= caches.level1 / 4;
+    else
+        store->carries = store->rows &&
+                         sweep->tile_blocks * sweep->block_lines * bytes >= BFFT_CACHE_LINE &&
+                         sweep->lane_extent * bytes >= BFFT_CPU_ROW_BYTES;
 }
 
 static int64_t reserve(bfft_cpu_sweep *sweep, int64_t bytes)
@@ -210,12 +225,15 @@ static void lay_out_scratch(bfft_cpu_sweep *sweep)
     reserve(sweep, sweep->tile_blocks * sweep->block_bytes);
     sweep->spare_at = reserve(sweep, (sweep->line.input_is_spare ? sweep->tile_blocks : 1) *
                                          sweep->line.block_bytes);
+    sweep->carry_at =
+        reserve(sweep, sweep->store.carries ? sweep->store.count * BFFT_CACHE_LINE : 0);
     for (int store = 0; store < 2; store++) {
         const bfft_cpu_port *port = store ? &sweep->store : &sweep->load;
         int64_t bytes = lines * (port->count * port->side.element_bytes + BFFT_CACHE_LINE);
         int64_t runs = port->rows ? port->count : lines * port->side.view->segment_count;
         int64_t cache_lines = bytes / BFFT_CACHE_LINE + 2 * runs + BFFT_PREFETCH_GROUP;
-        sweep->staging_at[store] = reserve(sweep, bytes);
+        sweep->staging_at[store] =
+            reserve(sweep, bytes + (port->carries ? port->count * BFFT_CACHE_LINE : 0));
         sweep->offsets_at[store] =
             reserve(sweep, port->row_order ? port->count * (int64_t)sizeof(ptrdiff_t) : 0);
         sweep->prefetch_at[store] = reserve(sweep, cache_lines * (int64_t)sizeof(ptrdiff_t));
@@ -233,6 +251,10 @@ bfft_status bfft_cpu_sweep_init(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
     BFFT_TRY(prepare_port(sweep, context, request, true));
     BFFT_TRY(prepare_line(sweep, *context, request));
     choose_tile(sweep, context->caches, request->threads);
+    /* With tiles larger than a core's cache, prefetched lines would be gone before their use. */
+    if (!sweep->is_dense && sweep->tile_blocks * sweep->block_bytes > context->caches.level2)
+        sweep->load.distance = BFFT_IN_CORE_CACHE;
+    choose_streaming(sweep, context->caches);
     lay_out_scratch(sweep);
     return BFFT_OK;
 }

@@ -30,6 +30,8 @@ typedef struct bfft_cpu_port {
     bool spans_are_rows;  /* callbacks go across the lines of a tile that is not loose */
     /* If a stage can access rows itself: the index of each position in its table of offsets. */
     int32_t *row_order;
+    /* What a stage cannot stream is streamed from the staging array: rows in pieces, or columns. */
+    bool carries, streams_copies;
     bfft_cpu_twiddles twiddles;
 } bfft_cpu_port;
 
@@ -48,7 +50,7 @@ typedef struct bfft_cpu_sweep {
     int64_t extent[BFFT_PASS_MAX_DIMS];
     int64_t tile_blocks, tiles_per_strip, tile_count;
     /* Offsets in a thread's scratch, whose start holds the blocks. */
-    int64_t spare_at, staging_at[2], offsets_at[2], prefetch_at[2], scratch_bytes;
+    int64_t carry_at, spare_at, staging_at[2], offsets_at[2], prefetch_at[2], scratch_bytes;
 } bfft_cpu_sweep;
 
 typedef struct bfft_cpu_sweep_request {

@@ -77,13 +77,24 @@ static int64_t lines_before_alignment(const bfft_cpu_transfer *transfer, const i
     return bytes % side->element_bytes == 0 ? bytes / side->element_bytes : -1;
 }
 
+static bool can_stream_dense_lines(const bfft_cpu_transfer *transfer, const int64_t *at)
+{
+    const bfft_cpu_side *side = &transfer->port->side;
+    const bfft_segment *segment = side->view->segments;
+    int64_t pitch = segment->stride[transfer->sweep->lane_dim] * side->element_bytes;
+    return side->view->segment_count == 1 && !transfer->port->gaps &&
+           bfft_cpu_dense_line_can_stream(&transfer->sweep->dense) &&
+           (transfer->sweep->lane_extent == 1 || pitch % BFFT_CACHE_LINE == 0) &&
+           (uintptr_t)bfft_cpu_address(side, transfer->memory, segment, at) % BFFT_CACHE_LINE == 0;
+}
+
 static void enter_strip(const walker *w, cursor *c)
 {
     const bfft_cpu_sweep *sweep = w->sweep;
     int64_t lanes = sweep->block_lines;
     c->at[sweep->lane_dim] = 0;
     c->begin = 0;
-    c->stream_rows = false;
+    c->stream_rows = w->store.stream && sweep->is_dense && can_stream_dense_lines(&w->store, c->at);
     if (w->store.stream && sweep->store.row_order && sweep->lane_extent >= 4 * lanes) {
         const bfft_cpu_fft *fft = &sweep->line.fft;
         int64_t before = lines_before_alignment(&w->store, c->at);
@@ -123,9 +134,10 @@ static bool wants_prefetch(const bfft_cpu_transfer *transfer, bool stream_rows)
 {
     const bfft_cpu_port *port = transfer->port;
     if (port->distance == BFFT_IN_CORE_CACHE || transfer->callback ||
-        transfer->sweep->stage_points == 0)
+        transfer->sweep->stage_points == 0 || (port->side.store && transfer->memory->in_place))
         return false;
-    return port->columns ? !transfer->stream : port->rows && !stream_rows;
+    bool streamed = stream_rows || (transfer->stream && (port->carries || port->streams_copies));
+    return (port->rows || port->columns) && !streamed;
 }
 
 static void plan_prefetch(walker *w, cursor *next)
@@ -159,7 +171,7 @@ static bfft_cpu_transfer start_transfer(const bfft_cpu_sweep *sweep, const bfft_
                                .scratch = scratch,
                                .callback = callback,
                                .stream = port->side.store && !callback &&
-                                         port->distance == BFFT_IN_MEMORY};
+                                         port->distance == BFFT_IN_MEMORY && !memory->in_place};
 }
 
 static void place_cursor(const walker *w, cursor *c, const int64_t *origin, int64_t tile)
@@ -202,6 +214,8 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
             plan_prefetch(&w, &next);
         }
         w.store.stream_rows = now.stream_rows;
+        w.store.carry_in = t > first && now.tile > 0;
+        w.store.carry_out = t + 1 < end && now.at[sweep->lane_dim] + tile.lines < now.end;
         if (tile.lines > 0)
             run_tile(&w, &tile);
         if (now.tile == sweep->tiles_per_strip - 1)

@@ -13,6 +13,7 @@ const bfft_cpu_kernels BFFT_KERNELS_NAME = {
     .store = {{store_complex_rows, store_complex_columns, store_complex_scattered},
               {store_real_rows, store_real_columns, store_real_scattered}},
     .stream = stream_bytes,
+    .stream_pieces = stream_pieces,
     .fence = fence_streams,
     .scale = scale_values,
     .multiply_by_table = multiply_by_table,

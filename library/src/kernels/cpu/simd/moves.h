@@ -147,20 +147,49 @@ DEFINE_MOVES(load_real, true, false)
 DEFINE_MOVES(store_complex, false, true)
 DEFINE_MOVES(store_real, true, true)
 
-static void stream_bytes(char *to, const char *from, int64_t bytes)
+/* With `head`, the bytes before the first whole cache line are copied; else those before `from`
+ * fill that line. With `tail`, the bytes after the last are copied; else they are left out. */
+BFFT_INLINE void stream_lines(char *to, const char *from, int64_t bytes, bool head, bool tail)
 {
-    int64_t done = (int64_t)(-(uintptr_t)to % BFFT_CACHE_LINE);
-    if (done > bytes)
-        done = bytes;
-    if (done > 0)
+    int64_t done = -(int64_t)((uintptr_t)to % BFFT_CACHE_LINE);
+    if (done < 0 && head) {
+        done = done + BFFT_CACHE_LINE < bytes ? done + BFFT_CACHE_LINE : bytes;
         memcpy(to, from, (size_t)done);
+    }
     for (; done + BFFT_CACHE_LINE <= bytes; done += BFFT_CACHE_LINE) {
         UNROLLED
         for (int64_t part = 0; part < BFFT_CACHE_LINE; part += VECTOR_BYTES)
             stream_vector(to + done + part, load_vector(from + done + part));
     }
-    if (done < bytes)
+    if (done < bytes && tail)
         memcpy(to + done, from + done, (size_t)(bytes - done));
+}
+
+static void stream_bytes(char *to, const char *from, int64_t bytes)
+{
+    stream_lines(to, from, bytes, true, true);
+}
+
+BFFT_INLINE void copy_cache_line(char *to, const char *from)
+{
+    UNROLLED
+    for (int64_t part = 0; part < BFFT_CACHE_LINE; part += VECTOR_BYTES)
+        store_vector(to + part, load_vector(from + part));
+}
+
+static void stream_pieces(const bfft_cpu_pieces *pieces)
+{
+    const bfft_cpu_pieces p = *pieces;
+    for (int64_t k = 0; k < p.count; k++) {
+        char *before = p.from + k * p.from_step - BFFT_CACHE_LINE;
+        if (p.carry_in)
+            copy_cache_line(before, p.carry + k * BFFT_CACHE_LINE);
+        if (p.carry_out)
+            copy_cache_line(p.carry + k * BFFT_CACHE_LINE, before + p.bytes);
+    }
+    for (int64_t k = 0; k < p.count; k++)
+        stream_lines(p.to + k * p.to_step, p.from + k * p.from_step, p.bytes, !p.carry_in,
+                     !p.carry_out);
 }
 
 #endif

@@ -26,6 +26,13 @@ BFFT_INLINE void look_ahead(lookahead *ahead)
     }
 }
 
+/* Stops the compiler from keeping every multiple of a stride, for which it has no registers. */
+BFFT_INLINE int64_t opaque(int64_t stride)
+{
+    __asm__ volatile("" : "+r"(stride));
+    return stride;
+}
+
 BFFT_INLINE void first_stage(int radix, butterfly_fn butterfly, const bfft_cpu_stage *stage,
                              const bfft_cpu_blocks *blocks, lookahead *ahead)
 {
@@ -67,15 +74,17 @@ BFFT_INLINE void later_stage(int radix, butterfly_fn butterfly, const bfft_cpu_s
         for (int64_t j = 0; j < s.span; j++, at.twiddles += (ptrdiff_t)2 * (radix - 1)) {
             at.work = work + s.slots[j];
             look_ahead(ahead);
+            at.leg = opaque(at.leg);
             butterfly(&at, read_twiddled, write_work);
         }
     }
 }
 
 /* The offsets of the rows come in the order in which they are written. */
-BFFT_INLINE void last_stage_to_rows(int radix, butterfly_fn butterfly, leg_writer write,
-                                    const bfft_cpu_stage *stage, const bfft_cpu_blocks *blocks,
-                                    const bfft_cpu_rows *rows, lookahead *ahead)
+BFFT_INLINE void last_stage_to_rows(int radix, butterfly_fn butterfly, leg_reader read,
+                                    leg_writer write, const bfft_cpu_stage *stage,
+                                    const bfft_cpu_blocks *blocks, const bfft_cpu_rows *rows,
+                                    lookahead *ahead)
 {
     const bfft_cpu_stage s = *stage;
     const bfft_cpu_blocks from = *blocks;
@@ -89,7 +98,8 @@ BFFT_INLINE void last_stage_to_rows(int radix, butterfly_fn butterfly, leg_write
         at.work = from.work + s.slots[j];
         for (int64_t b = 0; b < from.count; b++, at.row += step, at.work += from.pitch) {
             look_ahead(ahead);
-            butterfly(&at, read_twiddled, write);
+            at.leg = opaque(at.leg);
+            butterfly(&at, read, write);
         }
         at.offsets += radix;
         at.twiddles += (ptrdiff_t)2 * (radix - 1);
@@ -148,8 +158,9 @@ BFFT_INLINE void fold_stage(int radix, butterfly_fn butterfly, const bfft_cpu_st
     DEFINE_STAGE(first, r, first_stage, stage, blocks)                                             \
     DEFINE_STAGE(later, r, later_stage, stage, blocks)                                             \
     DEFINE_STAGE(from_rows, r, first_stage_from_rows, stage, blocks, rows)                         \
-    DEFINE_STAGE(to_rows, r, last_stage_to_rows, write_row, stage, blocks, rows)                   \
-    DEFINE_STAGE(streamed, r, last_stage_to_rows, stream_row, stage, blocks, rows)                 \
+    DEFINE_STAGE(to_rows, r, last_stage_to_rows, read_twiddled, write_row, stage, blocks, rows)    \
+    DEFINE_STAGE(streamed, r, last_stage_to_rows, read_twiddled, stream_row, stage, blocks, rows)  \
+    DEFINE_STAGE(only, r, last_stage_to_rows, read_work, write_row, stage, blocks, rows)           \
     DEFINE_STAGE(fold, r, fold_stage, stage, blocks, rows)
 
 BFFT_EACH_SMALL_RADIX(DEFINE_STAGES)
@@ -162,6 +173,7 @@ BFFT_EACH_LARGE_RADIX(DEFINE_STAGES)
            .later = later##r,                                                                      \
            .last_to_rows = to_rows##r,                                                             \
            .last_streamed = POINT_BYTES >= BFFT_CACHE_LINE ? streamed##r : NULL,                   \
+           .only_to_rows = (r) >= LANES && (r) % 4 == 0 ? only##r : NULL,                          \
            .fold = (r) % LANES == 0 ? fold##r : NULL},
 #define LARGE_RADIX_ENTRY(r) [r] = {.first = first##r, .later = later##r},
 
