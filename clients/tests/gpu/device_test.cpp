@@ -80,7 +80,8 @@ TEST_F(Failures, RunningOutOfDeviceMemoryIsAMemoryError)
 {
     const int64_t objects = sim_get_totals().live_objects;
     Problem problem(c2r64, {2048, 2048, 2048});
-    EXPECT_TRUE(refused(try_planning(problem.on_devices(1, 1)), BFFT_ERR_MEMORY, {"cannot allocate"}));
+    EXPECT_TRUE(
+        refused(try_planning(problem.on_devices(1, 1)), BFFT_ERR_MEMORY, {"cannot allocate"}));
     EXPECT_EQ(sim_get_totals().live_objects, objects);
 }
 

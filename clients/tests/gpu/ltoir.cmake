@@ -5,7 +5,7 @@ if(NOT BFFT_NVCC)
 endif()
 
 set(source "${CMAKE_CURRENT_SOURCE_DIR}/scaling_callbacks.cu")
-set(stem "${CMAKE_CURRENT_BINARY_DIR}/scaling_callbacks")
+set(stem "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scaling_callbacks")
 
 function(build_callbacks output)
   add_custom_command(OUTPUT "${output}" DEPENDS "${source}"
@@ -19,6 +19,5 @@ build_callbacks("${stem}_misnamed.fatbin" ${as_fatbin} -Dbfft_load=misnamed)
 build_callbacks("${stem}.ltoir" -dlto -ltoir -arch=sm_80)
 
 bfft_add_test_sources(brickfft-test-gpu ltoir_test.cpp)
-set_property(SOURCE ltoir_test.cpp PROPERTY COMPILE_DEFINITIONS
-  CALLBACKS_SOURCE="${source}" CALLBACKS_STEM="${stem}")
+set_property(SOURCE ltoir_test.cpp PROPERTY COMPILE_DEFINITIONS CALLBACKS_SOURCE="${source}")
 add_gpu_test(cuda LtoIrLinking brickfft-test-gpu LtoIrLinking.*)

@@ -1,6 +1,8 @@
 // Callbacks as LTO-IR: linked by the real nvJitLink, and run on the simulator or a GPU.
 #include "gpu.h"
 
+#include <filesystem>
+
 namespace
 {
 
@@ -12,6 +14,13 @@ void bfft_store(const bfft_span *span, const void *values, void *user)
     value.im *= *(const double *)user;
     ((bfft_complex *)span->buffer)[span->offset] = value;
 })";
+
+// They lie beside this program, so that both can be copied to a machine with a GPU.
+std::string built_callbacks(const std::string &ending)
+{
+    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+    return read_file(program.parent_path() / ("scaling_callbacks" + ending));
+}
 
 Problem allowing_callbacks(Problem problem)
 {
@@ -31,8 +40,8 @@ bfft_status set_store(const Exec &exec, int brick, const std::string &code, void
 // Loads multiply by 4, and stores by -1/2.
 void check_scaled(const Problem &problem, bool store_as_source)
 {
-    const std::string code = on_simulator() ? SIM_LTOIR_MAGIC + read_file(CALLBACKS_SOURCE)
-                                            : read_file(CALLBACKS_STEM ".fatbin");
+    const std::string code =
+        on_simulator() ? SIM_LTOIR_MAGIC + read_file(CALLBACKS_SOURCE) : built_callbacks(".fatbin");
     const Plan plan = make_plan(problem);
     Problem expected = problem;
     expected.scale = -2;
@@ -61,8 +70,8 @@ protected:
     const Plan plan = make_plan(
         allowing_callbacks(batch_problem(forward64, 4, 64)).with_option("compile_for", "sm_90"));
     const Exec exec = make_exec(plan);
-    const std::string fatbin = read_file(CALLBACKS_STEM ".fatbin");
-    const std::string alone = read_file(CALLBACKS_STEM ".ltoir");
+    const std::string fatbin = built_callbacks(".fatbin");
+    const std::string alone = built_callbacks(".ltoir");
 };
 
 } // namespace
@@ -96,6 +105,6 @@ TEST_F(LtoIrLinking, RefusesOtherBytes)
 
 TEST_F(LtoIrLinking, NamesAMissingFunction)
 {
-    EXPECT_TRUE(refused(set_load(exec, 0, read_file(CALLBACKS_STEM "_misnamed.fatbin"), nullptr),
+    EXPECT_TRUE(refused(set_load(exec, 0, built_callbacks("_misnamed.fatbin"), nullptr),
                         BFFT_ERR_COMPILE, {"bfft_load"}));
 }
