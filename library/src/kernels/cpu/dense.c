@@ -5,29 +5,27 @@
 
 #include <string.h>
 
-static int64_t folded_length(const bfft_cpu_kernels *kernels, int64_t length)
+static bfft_convolution pad_if_rough(const bfft_cpu_kernels *kernels, const bfft_line *description)
 {
-    if (!bfft_length_is_rough(length))
-        return length;
-    return bfft_cpu_fft_fast_length(2 * length - 1, kernels);
+    if (bfft_length_is_rough(description->length))
+        return bfft_cpu_convolution(description, kernels);
+    return (bfft_convolution){.m = bfft_cpu_complex_length(description)};
 }
 
 bool bfft_cpu_dense_line_fits(const bfft_cpu_kernels *kernels, const bfft_line *description)
 {
-    int64_t length = folded_length(kernels, bfft_cpu_complex_length(description));
-    return bfft_cpu_fold_radix(kernels, length) != 0;
+    return bfft_cpu_fold_radix(kernels, pad_if_rough(kernels, description).m) != 0;
 }
 
 static bfft_status prepare_bluestein(bfft_cpu_dense_line *line, const bfft_cpu_context *context,
-                                     double scale)
+                                     const bfft_convolution *convolution, double scale)
 {
     int64_t n = line->length, padded = line->fold.length;
     int64_t room = bfft_round_up(n, line->kernels->lanes);
     BFFT_TRY(bfft_cpu_make_chirp(&line->chirp, context, n, room, 1));
     BFFT_TRY(bfft_cpu_make_chirp(&line->scaled_chirp, context, n, room, scale));
     BFFT_TRY(bfft_cpu_new_table(&line->chirp_spectrum, context, padded));
-    BFFT_TRY(bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision,
-                                      &(bfft_convolution){n, n, n, padded, false}));
+    BFFT_TRY(bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision, convolution));
     line->kernels->dense.split_table(line->chirp, room);
     line->kernels->dense.split_table(line->scaled_chirp, room);
     line->kernels->dense.split_table(line->chirp_spectrum, padded);
@@ -43,12 +41,13 @@ bfft_status bfft_cpu_dense_line_init(bfft_cpu_dense_line *line, const bfft_cpu_c
                                   .length = bfft_cpu_complex_length(description),
                                   .complex_bytes = bfft_element_bytes(context->precision, false)};
     line->paired = line->length != description->length;
-    int64_t padded = folded_length(kernels, line->length);
+    bfft_convolution convolution = pad_if_rough(kernels, description);
+    int64_t padded = convolution.m;
     bool rough = padded != line->length;
     BFFT_TRY(bfft_cpu_fold_init(&line->fold, context, padded,
                                 !rough && bfft_line_is_backward(description), rough ? 1 : scale));
     if (rough)
-        BFFT_TRY(prepare_bluestein(line, context, scale));
+        BFFT_TRY(prepare_bluestein(line, context, &convolution, scale));
     if (line->paired) {
         int64_t count = bfft_round_up(line->length / 2, kernels->lanes);
         BFFT_TRY(bfft_cpu_make_pair_roots(&line->roots, context, description, 1, count));

@@ -4,6 +4,7 @@
 #include "base/status.h"
 
 #define MAX_COMPOSITE_RADIX 16
+#define SHORT_LENGTH 64
 
 int64_t bfft_cpu_stage_cost(int radix)
 {
@@ -44,7 +45,7 @@ bfft_cpu_factors bfft_cpu_fft_factor(int64_t length)
     return best;
 }
 
-int64_t bfft_cpu_fft_fast_length(int64_t minimum, const bfft_cpu_kernels *folding)
+static int64_t fast_length(int64_t minimum, const bfft_cpu_kernels *folding)
 {
     int64_t best = 0, best_cost = INT64_MAX;
     for (int64_t odd = 1; odd < 256 && odd < 2 * minimum; odd += 2) {
@@ -58,6 +59,13 @@ int64_t bfft_cpu_fft_fast_length(int64_t minimum, const bfft_cpu_kernels *foldin
             best = length, best_cost = cost;
     }
     return best;
+}
+
+bfft_convolution bfft_cpu_convolution(const bfft_line *line, const bfft_cpu_kernels *folding)
+{
+    int64_t n = bfft_cpu_complex_length(line), outputs = bfft_min(n, bfft_line_output_count(line));
+    return (bfft_convolution){
+        .n = n, .inputs = n, .outputs = outputs, .m = fast_length(n + outputs - 1, folding)};
 }
 
 static bfft_status make_twiddles(bfft_cpu_stage *stage, const bfft_cpu_context *context)
@@ -142,6 +150,11 @@ void bfft_cpu_fft_run(const bfft_cpu_fft *fft, const bfft_cpu_blocks *blocks,
     if (from)
         bfft_cpu_fft_radix(fft, 0)->first_from_rows(fft->stages, blocks, from,
                                                     bfft_cpu_longer_list(prefetch));
+    /* One block goes through all its stages while it is in the cache, but short ones share a call.
+     */
+    if (begin == 0 && end > 0 && fft->length <= SHORT_LENGTH)
+        bfft_cpu_fft_radix(fft, begin++)
+            ->first(fft->stages, blocks, NULL, bfft_cpu_longer_list(prefetch));
     for (int64_t b = 0; b < blocks->count && begin < end; b++) {
         bfft_cpu_blocks one = {blocks->work + b * blocks->pitch, 0, 1};
         for (int s = begin; s < end; s++) {

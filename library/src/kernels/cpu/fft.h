@@ -30,9 +30,9 @@ typedef struct bfft_cpu_fft {
 
 bfft_status bfft_cpu_fft_init(bfft_cpu_fft *fft, const bfft_cpu_context *context, int64_t length,
                               double scale);
-/* The length of at least `minimum` that is the quickest to transform, and that the kernels, if
- * given, can fold. */
-int64_t bfft_cpu_fft_fast_length(int64_t minimum, const bfft_cpu_kernels *folding);
+/* Bluestein's forward convolution for a rough line, of the length that is the quickest to transform
+ * and that the kernels, if given, can fold. */
+bfft_convolution bfft_cpu_convolution(const bfft_line *line, const bfft_cpu_kernels *folding);
 
 /* Without `from`, the inputs are in their slots; without `to`, the results stay in theirs. Rows
  * need the kernel of that name; one stage cannot do both, and with `to` it applies the scale.

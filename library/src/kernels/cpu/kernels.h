@@ -69,13 +69,15 @@ typedef struct bfft_cpu_move {
     bfft_cpu_blocks blocks;
     const int32_t *slots;
     int64_t count, step;
-    char *lines[BFFT_CPU_MAX_LANES];
+    char *lines[BFFT_CPU_MAX_LANES]; /* of the first block */
+    int64_t advance;                 /* from the lines of a block to those of the next */
 } bfft_cpu_move;
 
 typedef enum bfft_cpu_access {
-    BFFT_ACCESS_ROWS,      /* lines are neighbours, from lines[0] on; any number of blocks */
-    BFFT_ACCESS_COLUMNS,   /* positions are neighbours; one block */
-    BFFT_ACCESS_SCATTERED, /* neither; one block */
+    BFFT_ACCESS_ROWS,     /* lines are neighbours, from lines[0] on */
+    BFFT_ACCESS_REVERSED, /* the same, towards lower addresses */
+    BFFT_ACCESS_COLUMNS,  /* positions are neighbours */
+    BFFT_ACCESS_SCATTERED,
     BFFT_ACCESS_COUNT
 } bfft_cpu_access;
 

@@ -5,9 +5,11 @@
 #include <string.h>
 
 static bfft_status prepare_bluestein(bfft_cpu_line *line, const bfft_cpu_context *context,
-                                     bool backward, double scale)
+                                     const bfft_line *description, double scale)
 {
-    int64_t n = line->length, padded = bfft_cpu_fft_fast_length(2 * n - 1, NULL);
+    bfft_convolution convolution = bfft_cpu_convolution(description, NULL);
+    int64_t n = line->length, padded = convolution.m;
+    bool backward = bfft_line_is_backward(description);
     BFFT_TRY(bfft_cpu_fft_init(&line->fft, context, padded, 1));
     line->fft.unapplied_scale = scale;
     BFFT_TRY(bfft_cpu_make_chirp(&line->chirp, context, n, n, 1));
@@ -17,8 +19,7 @@ static bfft_status prepare_bluestein(bfft_cpu_line *line, const bfft_cpu_context
     for (int64_t k = 0; k < n; k++)
         slots[k] = line->fft.forward_slots[backward ? (n - k) % n : k];
     line->complex_slots = slots;
-    return bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision,
-                                    &(bfft_convolution){n, n, n, padded, false});
+    return bfft_root_chirp_spectrum(line->chirp_spectrum, context->precision, &convolution);
 }
 
 static bfft_status prepare_pairs(bfft_cpu_line *line, const bfft_cpu_context *context,
@@ -47,7 +48,7 @@ bfft_status bfft_cpu_line_init(bfft_cpu_line *line, const bfft_cpu_context *cont
         (bfft_cpu_line){.kind = description->kind, .length = bfft_cpu_complex_length(description)};
     line->paired = line->length != description->length;
     if (bfft_length_is_rough(line->length)) {
-        BFFT_TRY(prepare_bluestein(line, context, backward, scale));
+        BFFT_TRY(prepare_bluestein(line, context, description, scale));
     } else {
         BFFT_TRY(bfft_cpu_fft_init(&line->fft, context, line->length, scale));
         line->complex_slots = backward ? line->fft.backward_slots : line->fft.forward_slots;
@@ -80,43 +81,36 @@ static void run_bluestein(const bfft_cpu_line *line, char *work, char *spare,
 static void apply_scale(const bfft_cpu_line *line, char *work)
 {
     const bfft_cpu_fft *fft = &line->fft;
-    for (int part = 0; part < 2 && fft->unapplied_scale != 1; part++)
+    for (int part = 0; part < 2; part++)
         fft->kernels->scale((bfft_cpu_values){work + part * fft->kernels->vector_bytes, fft->slots},
                             line->length, fft->unapplied_scale);
 }
 
-static void run_block(const bfft_cpu_line *line, char *work, char *spare,
-                      bfft_cpu_prefetch *prefetch)
+static void make_complex_input(const bfft_cpu_line *line, char *work, char *spare)
 {
-    const bfft_cpu_fft *fft = &line->fft;
     bfft_cpu_values inputs = {work, line->complex_slots};
-    if (line->kind == BFFT_LINE_C2R && line->paired)
-        fft->kernels->tangle(inputs, (bfft_cpu_values){spare, line->input_slots}, line->length,
-                             line->roots);
-    else if (line->kind == BFFT_LINE_C2R)
-        fft->kernels->mirror(inputs, line->length);
-
-    if (line->chirp)
-        run_bluestein(line, work, spare, prefetch);
+    if (line->paired)
+        line->fft.kernels->tangle(inputs, (bfft_cpu_values){spare, line->input_slots}, line->length,
+                                  line->roots);
     else
-        bfft_cpu_fft_run(fft, &(bfft_cpu_blocks){work, 0, 1}, NULL, NULL, false, prefetch);
-    apply_scale(line, work);
-
-    if (line->kind == BFFT_LINE_R2C && line->paired)
-        fft->kernels->untangle((bfft_cpu_values){work, fft->slots}, line->length, line->roots);
+        line->fft.kernels->mirror(inputs, line->length);
 }
 
 void bfft_cpu_line_run(const bfft_cpu_line *line, const bfft_cpu_blocks *blocks, char *spare,
                        const bfft_cpu_rows *from, const bfft_cpu_rows *to, bool streamed,
                        bfft_cpu_prefetch *prefetch)
 {
-    if (from || to)
-        bfft_cpu_fft_run(&line->fft, blocks, from, to, streamed, prefetch);
-    for (int64_t b = 0; b < blocks->count; b++) {
-        char *work = blocks->work + b * blocks->pitch;
-        if (from || to)
-            apply_scale(line, work);
-        else
-            run_block(line, work, spare + (line->input_is_spare ? b * blocks->pitch : 0), prefetch);
-    }
+    const bfft_cpu_fft *fft = &line->fft;
+    int64_t pitch = blocks->pitch, end = blocks->count * pitch;
+    for (int64_t at = 0; at < end && line->kind == BFFT_LINE_C2R; at += pitch)
+        make_complex_input(line, blocks->work + at, spare + (line->paired ? at : 0));
+    for (int64_t at = 0; at < end && line->chirp; at += pitch)
+        run_bluestein(line, blocks->work + at, spare, prefetch);
+    if (!line->chirp)
+        bfft_cpu_fft_run(fft, blocks, from, to, streamed, prefetch);
+    for (int64_t at = 0; at < end && fft->unapplied_scale != 1; at += pitch)
+        apply_scale(line, blocks->work + at);
+    for (int64_t at = 0; at < end && line->kind == BFFT_LINE_R2C && line->paired; at += pitch)
+        fft->kernels->untangle((bfft_cpu_values){blocks->work + at, fft->slots}, line->length,
+                               line->roots);
 }

@@ -111,14 +111,12 @@ static void move_region(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *
     move.slots = transfer->port->slots + where->begin;
     move.count = where->end - where->begin;
     move.step = where->step * where->element_bytes;
-    if (where->line_step == 1 && !tile->loose) {
-        move.lines[0] =
-            first_line(transfer, tile, where) + first * kernels->lanes * where->element_bytes;
-        moves[BFFT_ACCESS_ROWS](&move);
-        return;
-    }
-    for (int64_t b = 0; b < blocks.count; b++, move.blocks.work += blocks.pitch) {
-        find_lines(transfer, tile, first + b, where, move.lines);
+    move.advance = kernels->lanes * where->line_step * where->element_bytes;
+    if (bfft_abs(where->line_step) == 1 && !tile->loose) {
+        move.lines[0] = first_line(transfer, tile, where) + first * move.advance;
+        moves[where->line_step == 1 ? BFFT_ACCESS_ROWS : BFFT_ACCESS_REVERSED](&move);
+    } else {
+        find_lines(transfer, tile, first, where, move.lines);
         moves[where->step == 1 ? BFFT_ACCESS_COLUMNS : BFFT_ACCESS_SCATTERED](&move);
     }
 }
@@ -388,11 +386,12 @@ static int64_t list_offsets(const bfft_cpu_transfer *transfer, const bfft_cpu_ti
     for (int s = 0; s < port->side.view->segment_count; s++) {
         region where = find_region(transfer, NOT_STAGED, &port->side.view->segments[s]);
         int64_t positions = where.end - where.begin;
-        int64_t runs = port->rows ? positions : lines;
-        int64_t bytes = (port->rows ? lines : positions) * where.element_bytes;
-        int64_t pitch = (port->rows ? where.step : where.line_step) * where.element_bytes;
+        int64_t runs = port->neighbours ? positions : lines;
+        int64_t bytes = (port->neighbours ? lines : positions) * where.element_bytes;
+        int64_t pitch = (port->neighbours ? where.step : where.line_step) * where.element_bytes;
         ptrdiff_t run =
             (ptrdiff_t)((uintptr_t)first_line(transfer, tile, &where) - (uintptr_t)base);
+        run -= port->neighbours && where.line_step < 0 ? bytes : 0;
         for (int64_t r = 0; r < runs; r++, run += pitch)
             for (int64_t k = 0; k < bytes; k += BFFT_CACHE_LINE)
                 list[count++] = run + bfft_min(k + BFFT_CACHE_LINE, bytes) - 1;

@@ -6,11 +6,11 @@
 
 #include <string.h>
 
-static bool has_unit_stride(const bfft_view *view, int dim)
+static bool has_unit_stride(const bfft_view *view, int dim, bool either_sign)
 {
     for (int s = 0; s < view->segment_count; s++) {
-        const bfft_segment *segment = &view->segments[s];
-        if (segment->stride[dim] != 1)
+        int64_t stride = view->segments[s].stride[dim];
+        if (stride != 1 && !(either_sign && stride == -1))
             return false;
     }
     return true;
@@ -93,8 +93,9 @@ static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
         .distance = store ? request->store_distance : request->load_distance,
         .count = store ? bfft_line_output_count(line) : bfft_line_input_count(line),
 
-        .rows = sweep->lane_dim != line->dim && has_unit_stride(view, sweep->lane_dim),
-        .columns = has_unit_stride(view, line->dim),
+        .rows = sweep->lane_dim != line->dim && has_unit_stride(view, sweep->lane_dim, false),
+        .neighbours = sweep->lane_dim != line->dim && has_unit_stride(view, sweep->lane_dim, true),
+        .columns = has_unit_stride(view, line->dim, false),
         .arithmetic = view->modulation.kind != BFFT_MODULATE_NONE};
     int64_t covered = 0;
     for (int s = 0; s < view->segment_count; s++) {
@@ -129,12 +130,24 @@ static int64_t count_lines(const bfft_cpu_sweep *sweep)
     return lines;
 }
 
+/* Real lines untangle without shuffles in blocks, which wins while those stay in the first cache.
+ */
+static bool prefers_blocks(const bfft_cpu_sweep *sweep, const bfft_cpu_context *context,
+                           const bfft_line *line)
+{
+    int64_t half = bfft_cpu_complex_length(line);
+    return half != line->length && !bfft_length_is_rough(half) &&
+           count_lines(sweep) >= 4 * sweep->kernels->lanes &&
+           half * 2 * sweep->kernels->vector_bytes <= context->caches.level1 / 2;
+}
+
 /* Lines too few to fill a block are better folded with narrower vectors than not at all. */
 static const bfft_cpu_kernels *dense_kernels(const bfft_cpu_sweep *sweep,
                                              const bfft_cpu_context *context, const bfft_line *line)
 {
     if (!suits_dense(&sweep->load, line->kind == BFFT_LINE_R2C) ||
-        !suits_dense(&sweep->store, line->kind == BFFT_LINE_C2R))
+        !suits_dense(&sweep->store, line->kind == BFFT_LINE_C2R) ||
+        prefers_blocks(sweep, context, line))
         return NULL;
     for (int isa = (int)context->isa; isa >= 0; isa--) {
         const bfft_cpu_kernels *kernels = bfft_cpu_kernels_for((bfft_isa)isa, context->precision);
@@ -174,7 +187,7 @@ static int64_t wanted_row_bytes(const bfft_cpu_port *port)
 {
     if (port->spans_are_rows)
         return 16 * BFFT_CACHE_LINE;
-    if (!port->rows)
+    if (!port->neighbours)
         return 0;
     return port->distance == BFFT_IN_MEMORY ? BFFT_CPU_ROW_BYTES : BFFT_CACHE_LINE;
 }
@@ -230,7 +243,7 @@ static void lay_out_scratch(bfft_cpu_sweep *sweep)
     for (int store = 0; store < 2; store++) {
         const bfft_cpu_port *port = store ? &sweep->store : &sweep->load;
         int64_t bytes = lines * (port->count * port->side.element_bytes + BFFT_CACHE_LINE);
-        int64_t runs = port->rows ? port->count : lines * port->side.view->segment_count;
+        int64_t runs = port->neighbours ? port->count : lines * port->side.view->segment_count;
         int64_t cache_lines = bytes / BFFT_CACHE_LINE + 2 * runs + BFFT_PREFETCH_GROUP;
         sweep->staging_at[store] =
             reserve(sweep, bytes + (port->carries ? port->count * BFFT_CACHE_LINE : 0));

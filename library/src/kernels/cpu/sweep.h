@@ -24,7 +24,8 @@ typedef struct bfft_cpu_port {
     int64_t count;        /* of positions */
     const int32_t *slots; /* of each position */
     bool rows;            /* in every segment, neighbouring lines are neighbours in memory */
-    bool columns;         /* or else neighbouring positions are */
+    bool neighbours;      /* the same, but some segments may be reversed */
+    bool columns;         /* neighbouring positions are neighbours */
     bool gaps;            /* some vectors of work memory get no value from a load */
     bool arithmetic;      /* there are factors or a modulation */
     bool spans_are_rows;  /* callbacks go across the lines of a tile that is not loose */

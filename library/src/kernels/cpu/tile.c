@@ -137,7 +137,7 @@ static bool wants_prefetch(const bfft_cpu_transfer *transfer, bool stream_rows)
         transfer->sweep->stage_points == 0 || (port->side.store && transfer->memory->in_place))
         return false;
     bool streamed = stream_rows || (transfer->stream && (port->carries || port->streams_copies));
-    return (port->rows || port->columns) && !streamed;
+    return (port->neighbours || port->columns) && !streamed;
 }
 
 static void plan_prefetch(walker *w, cursor *next)
@@ -149,7 +149,9 @@ static void plan_prefetch(walker *w, cursor *next)
     for (int side = 0; side < 2; side++) {
         bfft_cpu_transfer *transfer = side ? &w->store : &w->load;
         bfft_cpu_prefetch *list = &w->prefetch[side];
-        if (next->tile == 0 && transfer->port->side.view->segment_count > 1)
+        /* Segments move together along a strip, unless their strides differ. */
+        if (transfer->port->side.view->segment_count > 1 &&
+            (next->tile == 0 || !transfer->port->rows))
             transfer->prefetch_count = 0;
         if (!wanted[side] || tile.lines == 0)
             continue;

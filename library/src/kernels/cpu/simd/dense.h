@@ -6,16 +6,10 @@
 #include "kernels/cpu/simd/pointwise.h"
 
 #define COMPLEX_BYTES (2 * REAL_BYTES)
-#define REVERSED(l) (LANES - 1 - (l))
 
 BFFT_INLINE point swapped_if(bool swap, point value)
 {
     return swap ? (point){value.im, value.re} : value;
-}
-
-BFFT_INLINE point reversed(point value)
-{
-    return (point){SHUFFLE(value.re, value.re, REVERSED), SHUFFLE(value.im, value.im, REVERSED)};
 }
 
 static void split_table(void *table, int64_t count)
@@ -39,13 +33,13 @@ BFFT_INLINE void pair_up(char *to, const char *from, int64_t half, const char *r
 {
     for (int64_t k = 1; 2 * k <= half; k += LANES, roots += POINT_BYTES) {
         int64_t low = k * COMPLEX_BYTES, high = (half - k - (LANES - 1)) * COMPLEX_BYTES;
-        point a = split(load_point(from + low)), b = reversed(split(load_point(from + high)));
+        point a = split(load_point(from + low)), b = reverse(split(load_point(from + high)));
         if (forward)
             untangle_pair(&a, &b, load_point(roots));
         else
             tangle_pair(&a, &b, load_point(roots));
         store_point(to + low, interleave(a));
-        store_point(to + high, interleave(reversed(b)));
+        store_point(to + high, interleave(reverse(b)));
     }
 }
 

@@ -4,27 +4,33 @@
 
 #include "kernels/cpu/simd/vector.h"
 
-BFFT_INLINE void move_rows(const bfft_cpu_move *move, bool real, bool store)
+BFFT_INLINE void move_row(char *row, char *at, bool real, bool store, bool reversed)
+{
+    point value = {0};
+    if (real)
+        value.re = load_vector(store ? at : row);
+    else
+        value = store ? load_point(at) : split(load_point(row));
+    value = reversed ? reverse(value) : value;
+    if (real && store)
+        store_vector(row, SHUFFLE(value.re, value.re, LANE_OF_LINE));
+    else if (real)
+        store_vector(at, SHUFFLE(value.re, value.re, LINE_OF_LANE));
+    else
+        store_point(store ? row : at, store ? interleave(value) : value);
+}
+
+BFFT_INLINE void move_rows(const bfft_cpu_move *move, bool real, bool store, bool reversed)
 {
     const bfft_cpu_blocks blocks = move->blocks;
     const int32_t *slots = move->slots;
     int64_t count = move->count, step = move->step;
-    int64_t width = real ? VECTOR_BYTES : 2 * VECTOR_BYTES;
-    char *first = move->lines[0];
-    for (int64_t p = 0; p < count; p++) {
-        char *row = first + p * step;
-        char *at = blocks.work + slots[p];
-        for (int64_t b = 0; b < blocks.count; b++, row += width, at += blocks.pitch) {
-            if (real && store)
-                store_vector(row, SHUFFLE(load_vector(at), load_vector(at), LANE_OF_LINE));
-            else if (real)
-                store_vector(at, SHUFFLE(load_vector(row), load_vector(row), LINE_OF_LANE));
-            else if (store)
-                store_point(row, interleave(load_point(at)));
-            else
-                store_point(at, split(load_point(row)));
-        }
-    }
+    int64_t next_line = (real ? REAL_BYTES : 2 * REAL_BYTES) * (reversed ? -1 : 1);
+    char *first = move->lines[0] + (reversed ? (LANES - 1) * next_line : 0);
+    for (int64_t p = 0; p < count; p++)
+        for (int64_t b = 0; b < blocks.count; b++)
+            move_row(first + p * step + b * LANES * next_line,
+                     blocks.work + slots[p] + b * blocks.pitch, real, store, reversed);
 }
 
 BFFT_INLINE void move_real(char *const *lines, int64_t offset, char *at, bool store)
@@ -80,66 +86,65 @@ BFFT_INLINE void move_complex(char *const *lines, int64_t offset, char *at, bool
     }
 }
 
-BFFT_INLINE void move_scattered(const bfft_cpu_move *move, int64_t from, bool real, bool store)
+/* Takes a chunk of every line, and transposes in registers. */
+BFFT_INLINE void move_chunks(char *const *lanes, int64_t offset, char *work, const int32_t *slots,
+                             bool real, bool store)
 {
-    char *lines[LANES];
+    bfft_lane v[CHUNK_LANES];
+    char *at[CHUNK_LANES];
     UNROLLED
-    for (int l = 0; l < LANES; l++)
-        lines[l] = move->lines[l];
-    const int32_t *slots = move->slots;
-    int64_t count = move->count, step = move->step;
-    char *work = move->blocks.work;
-    for (int64_t p = from; p < count; p++) {
-        if (real)
-            move_real(lines, p * step, work + slots[p], store);
+    for (int k = 0; k < CHUNK_LANES; k++) {
+        at[k] = real ? work + slots[k] : work + slots[k / 2] + k % 2 * VECTOR_BYTES;
+        v[k] = store ? load_vector(at[k]) : load_chunks(lanes + k, CHUNK_LANES, offset);
+    }
+    transpose_chunks(v);
+    UNROLLED
+    for (int k = 0; k < CHUNK_LANES; k++) {
+        if (store)
+            store_chunks(lanes + k, CHUNK_LANES, offset, v[k]);
         else
-            move_complex(lines, p * step, work + slots[p], store);
+            store_vector(at[k], v[k]);
     }
 }
 
-/* Takes a chunk of every line at a time, and transposes in registers. */
-BFFT_INLINE void move_columns(const bfft_cpu_move *move, bool real, bool store)
+BFFT_INLINE void move_lines(const bfft_cpu_move *move, bool real, bool store, bool columns)
 {
-    char *lines[LANES];
+    char *lines[LANES], *lanes[LANES];
     UNROLLED
-    for (int l = 0; l < LANES; l++)
-        lines[l] = move->lines[LINE_OF_LANE(l)];
+    for (int l = 0; l < LANES; l++) {
+        lines[l] = move->lines[l];
+        lanes[l] = move->lines[LINE_OF_LANE(l)];
+    }
     const int32_t *slots = move->slots;
-    int64_t count = move->count, per_chunk = real ? CHUNK_LANES : HALF_CHUNK, p = 0;
-    char *work = move->blocks.work;
-    for (int64_t offset = 0; p + per_chunk <= count; p += per_chunk, offset += 16) {
-        bfft_lane v[CHUNK_LANES];
-        char *at[CHUNK_LANES];
-        UNROLLED
-        for (int k = 0; k < CHUNK_LANES; k++) {
-            at[k] = real ? work + slots[p + k] : work + slots[p + k / 2] + k % 2 * VECTOR_BYTES;
-            v[k] = store ? load_vector(at[k]) : load_chunks(lines + k, CHUNK_LANES, offset);
-        }
-        transpose_chunks(v);
-        UNROLLED
-        for (int k = 0; k < CHUNK_LANES; k++) {
-            if (store)
-                store_chunks(lines + k, CHUNK_LANES, offset, v[k]);
+    int64_t count = move->count, step = move->step, per_chunk = real ? CHUNK_LANES : HALF_CHUNK;
+    for (int64_t b = 0; b < move->blocks.count; b++) {
+        char *work = move->blocks.work + b * move->blocks.pitch;
+        int64_t p = 0, offset = b * move->advance;
+        for (; columns && p + per_chunk <= count; p += per_chunk, offset += 16)
+            move_chunks(lanes, offset, work, slots + p, real, store);
+        for (; p < count; p++, offset += step) {
+            if (real)
+                move_real(lines, offset, work + slots[p], store);
             else
-                store_vector(at[k], v[k]);
+                move_complex(lines, offset, work + slots[p], store);
         }
     }
-    if (p < count)
-        move_scattered(move, p, real, store);
 }
+
+#define DEFINE_MOVE(name, call)                                                                    \
+    static void name(const bfft_cpu_move *move)                                                    \
+    {                                                                                              \
+        call;                                                                                      \
+    }
 
 #define DEFINE_MOVES(name, real, store)                                                            \
-    static void name##_rows(const bfft_cpu_move *move)                                             \
+    DEFINE_MOVE(name##_rows, move_rows(move, real, store, false))                                  \
+    DEFINE_MOVE(name##_reversed, move_rows(move, real, store, true))                               \
+    DEFINE_MOVE(name##_columns, move_lines(move, real, store, true))                               \
+    DEFINE_MOVE(name##_scattered, move_lines(move, real, store, false))
+#define MOVES_ENTRY(name)                                                                          \
     {                                                                                              \
-        move_rows(move, real, store);                                                              \
-    }                                                                                              \
-    static void name##_columns(const bfft_cpu_move *move)                                          \
-    {                                                                                              \
-        move_columns(move, real, store);                                                           \
-    }                                                                                              \
-    static void name##_scattered(const bfft_cpu_move *move)                                        \
-    {                                                                                              \
-        move_scattered(move, 0, real, store);                                                      \
+        name##_rows, name##_reversed, name##_columns, name##_scattered                             \
     }
 
 DEFINE_MOVES(load_complex, false, false)

@@ -38,10 +38,12 @@ BFFT_INLINE void first_stage(int radix, butterfly_fn butterfly, const bfft_cpu_s
 {
     const int32_t *slots = stage->slots;
     int64_t length = stage->length;
-    char *work = blocks->work;
-    for (int64_t j = 0; j < length; j += radix) {
-        look_ahead(ahead);
-        butterfly(&(legs){.work = work + slots[j], .leg = POINT_BYTES}, read_work, write_work);
+    for (int64_t b = 0; b < blocks->count; b++) {
+        char *work = blocks->work + b * blocks->pitch;
+        for (int64_t j = 0; j < length; j += radix) {
+            look_ahead(ahead);
+            butterfly(&(legs){.work = work + slots[j], .leg = POINT_BYTES}, read_work, write_work);
+        }
     }
 }
 

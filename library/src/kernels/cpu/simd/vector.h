@@ -203,6 +203,14 @@ BFFT_INLINE point interleave(point value)
     return (point){SHUFFLE(value.re, value.im, LOW_ZIP), SHUFFLE(value.re, value.im, HIGH_ZIP)};
 }
 
+#define REVERSED(l) (LANES - 1 - (l))
+
+/* Reversing the lanes reverses the lines too. */
+BFFT_INLINE point reverse(point value)
+{
+    return (point){SHUFFLE(value.re, value.re, REVERSED), SHUFFLE(value.im, value.im, REVERSED)};
+}
+
 BFFT_INLINE point times(point a, point b)
 {
     return (point){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
