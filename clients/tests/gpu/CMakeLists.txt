@@ -90,8 +90,13 @@ function(add_tests_of_either_vendor backend)
   add_gpu_test(${backend} Targets brickfft-test-gpu Targets.* DEVICES 2)
   add_gpu_test(${backend} Features brickfft-test-gpu
     -NoGpu.*:Targets.*:RealCompiler.*:LtoIrLinking.* DEVICES 4)
-  add_gpu_test(${backend} FeaturesWithoutPeerAccess brickfft-test-gpu Streams.*:Graphs.*:Exchanges.*
+  add_gpu_test(${backend} FeaturesWithoutPeerAccess brickfft-test-gpu
+    Streams.*:Graphs.*:Exchanges.*:Simulator.WantsPeer*
     DEVICES 4 ENVIRONMENT BFFT_SIM_PEER=0 BFFT_SIM_SEED=2)
+  # As they run on one real GPU.
+  add_gpu_test(${backend} FeaturesOnVirtualDevices brickfft-test-gpu
+    Streams.*:Graphs.*:Memory.*:CurrentDevice.*:LtoIr.*
+    DEVICES 1 ENVIRONMENT BRICKFFT_TEST_DEVICES=4 BFFT_VIRTUAL_DEVICES=4)
 endfunction()
 
 if(BFFT_HAVE_CUDA)

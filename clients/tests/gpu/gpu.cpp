@@ -14,10 +14,10 @@ const char *name_in_use(VendorName name)
     return settings().backend == BFFT_CUDA ? name.cuda : name.hip;
 }
 
-const bfft_gpu_api *gpu_api()
+const bfft_gpu_api *gpu_api(bfft_backend backend = settings().backend)
 {
     const bfft_gpu_api *api = nullptr;
-    require(bfft_gpu_api_get(&api, settings().backend), "gpu_api_get");
+    require(bfft_gpu_api_get(&api, backend), "gpu_api_get");
     return api;
 }
 
@@ -47,7 +47,7 @@ int real_gpu_count()
     return count;
 }
 
-CurrentGpu::CurrentGpu(int index) : api(gpu_api())
+CurrentGpu::CurrentGpu(int index, bfft_backend backend) : api(gpu_api(backend))
 {
     driver(); // keeps the contexts alive, as a user's runtime would
     require(api->open(&gpu, index % real_gpu_count()), "open");
@@ -63,6 +63,15 @@ CurrentGpu::~CurrentGpu()
 bool on_simulator()
 {
     return std::string(CurrentGpu(0).gpu.name).find("simulator") != std::string::npos;
+}
+
+bool peers_reach_each_other()
+{
+    const CurrentGpu peer(1);
+    const CurrentGpu current(0);
+    bool enabled = false;
+    require(current.api->enable_peer(&current.gpu, &peer.gpu, &enabled), "enable_peer");
+    return enabled;
 }
 
 void SimulatedTest::SetUp()

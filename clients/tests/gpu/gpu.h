@@ -36,7 +36,7 @@ template <class... Arguments> void call_vendor(VendorName name, Arguments... arg
 class CurrentGpu
 {
 public:
-    explicit CurrentGpu(int index);
+    explicit CurrentGpu(int index, bfft_backend backend = settings().backend);
     CurrentGpu(const CurrentGpu &) = delete;
     CurrentGpu &operator=(const CurrentGpu &) = delete;
     ~CurrentGpu();
@@ -50,6 +50,8 @@ private:
 
 int real_gpu_count();
 bool on_simulator();
+// Lets GPU 0 store into GPU 1, if it can.
+bool peers_reach_each_other();
 
 #define SKIP_UNLESS(condition, reason)                                                             \
     if (!(condition))                                                                              \

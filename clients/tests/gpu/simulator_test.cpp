@@ -173,15 +173,15 @@ TEST_F(Simulator, HidesDeviceMemoryFromTheHost)
 
 TEST_F(Simulator, WantsPeerAccessEnabled)
 {
-    // Peer access may be on by now, but never covers a pool.
-    SKIP_UNLESS(settings().backend == BFFT_CUDA, "pools are simulated for CUDA only");
-    void *pooled = nullptr;
-    {
-        const CurrentGpu peer(1);
-        call_vendor({"cuMemAllocAsync", ""}, &pooled, size_t{buffer_bytes}, nullptr);
+    void *remote = driver().allocate(1, buffer_bytes);
+    if (peers_reach_each_other()) {
+        const int64_t before = sim_get_totals().peer_stores;
+        run({from, remote, gather, 1});
+        EXPECT_EQ(sim_get_totals().peer_stores - before, threads);
+    } else {
+        EXPECT_DEATH(run({from, remote, gather, 1}), "no peer access");
     }
-    EXPECT_DEATH(run({from, pooled, gather, 1}), "no peer access");
-    driver().release(1, pooled);
+    driver().release(1, remote);
 }
 
 TEST_F(Simulator, OrdersStreamsOnlyByEvents)

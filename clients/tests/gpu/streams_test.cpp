@@ -1,6 +1,9 @@
 // Streams, graphs and the ways between GPUs.
 #include "gpu.h"
 
+#include <numeric>
+#include <thread>
+
 namespace
 {
 
@@ -111,15 +114,6 @@ Traffic traffic_of(const Problem &problem)
     return traffic;
 }
 
-bool peers_reach_each_other()
-{
-    const CurrentGpu peer(1);
-    const CurrentGpu current(0);
-    bool enabled = false;
-    require(current.api->enable_peer(&current.gpu, &peer.gpu, &enabled), "enable_peer");
-    return enabled;
-}
-
 using Exchanges = SimulatedTest;
 
 } // namespace
@@ -131,6 +125,27 @@ TEST(Streams, ManyExecutionsOfOnePlanAreOrdered)
         problem.streams = true;
         EXPECT_TRUE(solves(problem));
         EXPECT_TRUE(solves(problem.with_flags(BFFT_USER_WORK)));
+    }
+}
+
+TEST(Streams, ThreadsShareAPlan)
+{
+    const Problem problem = transposing_problem();
+    const Plan plan = make_plan(problem);
+    const Streams streams[2];
+    ReadyExecution runs[2] = {{problem, plan, 0}, {problem, plan, 1}};
+    const auto repeat = [&](int who) {
+        for (int turn = 0; turn < 20; turn++)
+            EXPECT_EQ(runs[who].start(), BFFT_OK) << bfft_last_error();
+    };
+    for (const int who : {0, 1})
+        streams[who].install(runs[who].exec);
+    std::thread other(repeat, 1);
+    repeat(0);
+    other.join();
+    for (const int who : {0, 1}) {
+        streams[who].synchronize();
+        EXPECT_TRUE(runs[who].is_right());
     }
 }
 
@@ -217,6 +232,31 @@ TEST_F(Exchanges, TakeTheBestWayThatIsAllowed)
         EXPECT_EQ(after.peer_copies > before.peer_copies, !direct && peer != "staged");
         EXPECT_EQ(after.host_copies > before.host_copies, peer == "staged");
     }
+}
+
+TEST_F(Exchanges, CrossFromOneVendorToTheOther)
+{
+    const bfft_backend other = settings().backend == BFFT_CUDA ? BFFT_HIP : BFFT_CUDA;
+    const bfft_gpu_api *api = nullptr;
+    SKIP_UNLESS(bfft_gpu_api_get(&api, other) == BFFT_OK, "it needs both back ends");
+    Problem problem({BFFT_R2R, BFFT_F64}, {100});
+    problem.with_grid(BFFT_INPUT, {1}, 1).with_grid(BFFT_OUTPUT, {1}, 1);
+    problem.sides[BFFT_OUTPUT].added[0].brick.device = {other, 1};
+    const Plan plan = make_plan(problem);
+    std::array<double, 100> sent{};
+    std::array<double, 100> received{};
+    std::iota(sent.begin(), sent.end(), 1);
+
+    const CurrentGpu target(1, other);
+    void *in = driver().allocate(0, sizeof sent);
+    void *out = nullptr;
+    require(api->alloc(&out, sizeof received), "alloc");
+    driver().upload(0, in, sent.data(), sizeof sent, nullptr);
+    EXPECT_EQ(bfft_execute(plan.get(), in, out, nullptr), BFFT_OK) << bfft_last_error();
+    require(api->copy(received.data(), out, sizeof received, BFFT_COPY_TO_HOST, nullptr), "copy");
+    EXPECT_EQ(received, sent);
+    api->free(out);
+    driver().release(0, in);
 }
 
 TEST_F(Exchanges, ADroppedEventWaitIsCaught)
