@@ -217,3 +217,9 @@ void report_problem_on_signals()
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTERM})
         sigaction(signal, &action, &earlier_actions[signal]);
 }
+
+// Under AddressSanitizer too, a request for too much memory must fail, and not end the program.
+extern "C" const char *__asan_default_options()
+{
+    return "allocator_may_return_null=1";
+}
