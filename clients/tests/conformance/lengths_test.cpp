@@ -79,9 +79,10 @@ TEST(LongLines, InsideOtherAxes)
             }
 }
 
+// Among these is the length from which ranks share a line.
 TEST(LongLines, EverySmallLengthSplit)
 {
-    for (int64_t length = 1; length <= (ranks() == 1 ? 130 : 36); length++)
+    for (int64_t length = 1; length <= 100; length++)
         for (const Transform transform : {forward64, backward32, r2c64, c2r64}) {
             Problem problem(transform, {length});
             problem.with_grid(BFFT_INPUT, {2 + length % 3}, ranks()).with_executions(1);

@@ -88,6 +88,7 @@ Machine smallest_machine()
     Machine machine = cpu_machine();
     machine.limits.max_length = 128;
     machine.limits.max_strided_length = machine.limits.max_rough_length = 64;
+    machine.limits.max_factor_length = 0;
     machine.limits.min_factored_length = 32;
     machine.limits.max_plane_bytes = 0;
     machine.limits.max_in_place_bytes = INT64_MAX;

@@ -89,6 +89,24 @@ TEST(Planner, RandomJobsWithALongAxis)
     expect_random_jobs_fit(Size::long_axis, 15);
 }
 
+TEST(Planner, EveryLengthSplitOverRanks)
+{
+    for (int64_t length = 1; length <= 300; length++)
+        for (const Transform transform : {forward32, backward64, r2c64, c2r64})
+            ASSERT_TRUE(plans_fit(Problem(transform, {length}), 2 + static_cast<int>(length % 3),
+                                  cpu_machine()));
+}
+
+// Ranks share lines when there are too few to go round.
+TEST(Planner, EveryRatioOfLinesToRanks)
+{
+    for (int64_t lines = 1; lines <= 9; lines++)
+        for (int ranks = 2; ranks <= 9; ranks++)
+            for (const Transform transform : {backward32, r2c64, c2r64})
+                ASSERT_TRUE(
+                    plans_fit(Problem(transform, {96 + ranks, lines}), ranks, cpu_machine()));
+}
+
 TEST(Planner, FactorsOfFactors)
 {
     for (const int64_t length : {67, 129, 4096, 4097, 4099, 8198, 67 * 71, 15625, 2 * 9 * 521})

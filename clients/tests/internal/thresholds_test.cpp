@@ -52,10 +52,14 @@ protected:
 
 TEST_P(Thresholds, LongestLine)
 {
-    for (const int64_t length : around(limits().max_length, false))
-        expect_solved({limits().min_lines + 1, length}, 0);
-    for (const int64_t length : around(limits().max_strided_length, false))
+    // A contiguous line counts as strided unless the vectors divide it, so here are some that they
+    // do.
+    for (const int64_t vectors : around(limits().max_length / (2 * limits().min_lines), false))
+        expect_solved({vectors * 2 * limits().min_lines}, -1);
+    for (const int64_t length : around(limits().max_strided_length, false)) {
         expect_solved({length, limits().min_lines + 1}, 1);
+        expect_solved({limits().min_lines + 1, length}, 0);
+    }
     for (const int64_t length : around(limits().max_rough_length, true))
         expect_solved({limits().min_lines + 1, length}, 0);
 }
@@ -64,8 +68,10 @@ TEST_P(Thresholds, TooFewLines)
 {
     const int64_t least = limits().min_factored_length;
     for (const int64_t lines : {std::max<int64_t>(limits().min_lines - 1, 1), limits().min_lines})
-        for (const int64_t length : {least - 1, least, least + 1})
+        for (const int64_t length : {least - 1, least, least + 1}) {
             expect_solved({lines, length}, 0);
+            expect_solved({length, lines}, 1);
+        }
 }
 
 TEST_P(Thresholds, LargestPlane)
