@@ -116,7 +116,9 @@ typedef enum bfft_layout {
     BFFT_LAYOUT_BLOCKS,  /* the least surface; a trailing batch axis stays whole */
     /* The planner's own split and strides, which save the exchange back. They may differ between
      * plans and releases: ask the plan. A plan on one brick keeps dense C order. */
-    BFFT_LAYOUT_FASTEST
+    BFFT_LAYOUT_FASTEST,
+    /* For the output only: every brick is the whole field. Such a plan has no inverse. */
+    BFFT_LAYOUT_REPLICATED
 } bfft_layout;
 
 /* All ranks give the same flags. */
@@ -156,6 +158,10 @@ BFFT_API bfft_status bfft_desc_set_flags(bfft_desc *desc, unsigned flags);
 BFFT_API bfft_status bfft_desc_add_brick(bfft_desc *desc, bfft_side side, const bfft_brick *brick);
 BFFT_API bfft_status bfft_desc_clear_bricks(bfft_desc *desc, bfft_side side);
 BFFT_API bfft_status bfft_desc_set_layout(bfft_desc *desc, bfft_side side, bfft_layout layout);
+/* In place of a layout: `parts` has a count for each axis, and their product is the number of
+ * device entries of all processes. Entries take the boxes in C order. The last layout or grid set
+ * wins. */
+BFFT_API bfft_status bfft_desc_set_grid(bfft_desc *desc, bfft_side side, const int *parts);
 /* This process's devices for the sides that the library lays out; one may repeat. The default is
  * the devices of its added bricks, in order of first appearance, or else the CPU. */
 BFFT_API bfft_status bfft_desc_set_devices(bfft_desc *desc, int count, const bfft_device *devices);

@@ -70,6 +70,9 @@ bfft_status bfft_desc_create_inverse(bfft_desc **desc, const bfft_plan *plan)
     BFFT_REQUIRE(desc);
     BFFT_REQUIRE(plan);
     const bfft_transform *transform = &plan->problem.transform;
+    if (transform->layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the plan's output is replicated, which an input "
+                                            "cannot be; describe the inverse yourself");
     bfft_desc *inverse;
     BFFT_TRY(bfft_desc_create(&inverse, opposite[transform->kind], transform->precision,
                               transform->ndim, transform->lengths));
@@ -168,8 +171,26 @@ bfft_status bfft_desc_set_layout(bfft_desc *desc, bfft_side side, bfft_layout la
 {
     BFFT_REQUIRE(desc);
     BFFT_REQUIRE_SIDE(side);
-    BFFT_REQUIRE_ENUM(layout, bfft_layout, BFFT_LAYOUT_SAME, BFFT_LAYOUT_FASTEST);
+    BFFT_REQUIRE_ENUM(layout, bfft_layout, BFFT_LAYOUT_SAME, BFFT_LAYOUT_REPLICATED);
+    if (layout == BFFT_LAYOUT_REPLICATED && side == BFFT_INPUT)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "BFFT_LAYOUT_REPLICATED is only for the output");
     desc->transform.layouts[side] = layout;
+    memset(desc->transform.grids[side], 0, sizeof desc->transform.grids[side]);
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_grid(bfft_desc *desc, bfft_side side, const int *parts)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE(parts);
+    BFFT_REQUIRE_SIDE(side);
+    for (int axis = 0; axis < desc->transform.ndim; axis++)
+        if (parts[axis] < 1)
+            return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                             "the %s grid has %d parts on axis %d; it needs at least 1",
+                             bfft_side_name(side), parts[axis], axis);
+    desc->transform.layouts[side] = BFFT_LAYOUT_BLOCKS;
+    memcpy(desc->transform.grids[side], parts, (size_t)desc->transform.ndim * sizeof *parts);
     return BFFT_OK;
 }
 

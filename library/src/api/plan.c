@@ -53,7 +53,7 @@ bfft_status bfft_plan_get_work_bytes(const bfft_plan *plan, bfft_device device, 
     BFFT_REQUIRE(bytes);
     BFFT_TRY(bfft_check_device(device));
     int site = bfft_executor_find_site(&plan->executor, device);
-    *bytes = site < 0 ? 0 : plan->graph.arenas[site].bytes[BFFT_BUFFER_WORK];
+    *bytes = site < 0 ? 0 : bfft_executor_work_bytes(&plan->executor, site);
     return BFFT_OK;
 }
 

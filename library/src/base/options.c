@@ -25,7 +25,11 @@ static const option table[] = {
     OPTION(threads, "auto", BFFT_MAX_THREADS, 0),
     OPTION(isa, "auto|baseline|avx2|avx512", 0, 0),
     OPTION(check, "all|local", 0, 0),
-    OPTION(exchange, "auto|p2p", 0, 0),
+    OPTION(exchange, BFFT_EXCHANGE_NAMES, 0, 0),
+    OPTION(chunks, "auto", BFFT_MAX_CHUNKS, 0),
+    OPTION(memory, "default|low", 0, 0),
+    OPTION(share_ranks, "all", 1 << 20, 0),
+    OPTION(gpu_aware, "auto|off|on", 0, 0),
     OPTION(effort, "estimate", 0, 0),
     OPTION(log, "none|plan", 0, 0),
     OPTION(timing, "off|on", 0, 0),
@@ -89,10 +93,37 @@ static int find_value(const option *o, word value)
     return number >= 1 && number <= o->most ? number : -1;
 }
 
+/* Entries are separated by commas or blanks. */
+static int find_list(const option *o, word value)
+{
+    const char *end = value.text + value.length, *separators = ", \t";
+    unsigned list = 0, seen = 0, shift = 0;
+    for (const char *next = value.text; next < end;) {
+        word entry = {next, (size_t)bfft_min((int64_t)strcspn(next, separators), end - next)};
+        int found = find_value(o, entry);
+        if (found < 0)
+            return -1;
+        if (!(seen & (1U << found | 1U))) {
+            list |= (unsigned)found << shift;
+            shift += BFFT_LIST_BITS;
+        }
+        seen |= 1U << found;
+        next += entry.length + strspn(next + entry.length, separators);
+    }
+    return !seen ? -1 : (int)(seen & 1U ? list : list | (unsigned)BFFT_LIST_END << shift);
+}
+
+const char *bfft_exchange_name(bfft_exchange exchange)
+{
+    static const char *const names[] = {"auto", "p2p", "alltoall", "get", "shared"};
+    return names[exchange];
+}
+
 static bfft_status set_value(bfft_options *options, const option *o, word value)
 {
     char *member = (char *)options + o->offset;
-    int found = find_value(o, value);
+    bool is_list = o->offset == offsetof(bfft_options, exchange);
+    int found = is_list ? find_list(o, value) : find_value(o, value);
     if (o->text_bytes) {
         if (value.length == 0 || value.length >= o->text_bytes)
             return BFFT_FAIL(BFFT_ERR_ARGUMENT, "option %s takes 1 to %zu characters, not %zu",
@@ -106,7 +137,8 @@ static bfft_status set_value(bfft_options *options, const option *o, word value)
         if (o->most)
             snprintf(numbers, sizeof numbers, " or a number from 1 to %d", o->most);
         return BFFT_FAIL(BFFT_ERR_ARGUMENT, "option %s cannot be \"%.*s\"; it takes %s%s", o->name,
-                         (int)bfft_min((int64_t)value.length, 80), value.text, o->words, numbers);
+                         (int)bfft_min((int64_t)value.length, 80), value.text, o->words,
+                         is_list ? ", or a list of them" : numbers);
     }
     memcpy(member, &found, sizeof found);
     return BFFT_OK;

@@ -54,7 +54,7 @@ bfft_status bfft_group_agree_finish(bfft_group *group, bfft_status status)
     return BFFT_FAIL(failure.status, "%s", failure.message);
 }
 
-bfft_status bfft_group_agree(bfft_group *group, bfft_status status)
+bfft_status bfft_internal_group_agree(bfft_group *group, bfft_status status)
 {
     BFFT_TRY(bfft_group_agree_start(group, status));
     return bfft_group_agree_finish(group, status);

@@ -3,32 +3,13 @@
 #ifndef BFFT_COMM_GROUP_H
 #define BFFT_COMM_GROUP_H
 
-#include <brickfft/brickfft.h>
+#include "comm/transport.h"
+
 #include <stdatomic.h>
-#include <stdbool.h>
 
 typedef struct bfft_group bfft_group;
 
-/* Messages between two ranks match in the order in which they are listed. */
-typedef struct bfft_message {
-    int peer;
-    bool send;
-    void *data; /* host memory; set before each start */
-    int64_t bytes;
-} bfft_message;
-
-/* A channel carries the messages of one exchange node, again and again. */
-typedef struct bfft_transport {
-    const char *name;
-    /* `messages` outlives the channel. */
-    bfft_status (*create)(void **channel, const bfft_group *group, const bfft_message *messages,
-                          int count);
-    void (*destroy)(void *channel);
-    bfft_status (*start)(void *channel);
-    bfft_status (*finish)(void *channel);
-} bfft_transport;
-
-/* All but `destroy` and `check` are collective. */
+/* All but `check`, `destroy` and `is_gpu_aware` are collective. */
 typedef struct bfft_group_api {
     /* Whether communication is possible at all. */
     bfft_status (*check)(void);
@@ -42,7 +23,17 @@ typedef struct bfft_group_api {
     /* The least of the ranks' values. One reduction at a time. */
     bfft_status (*min_start)(bfft_group *group, int64_t value);
     bfft_status (*min_finish)(bfft_group *group, int64_t *least);
-    const bfft_transport *p2p;
+    bool (*is_gpu_aware)(bfft_backend backend);
+
+    /* The lowest rank with which this one can share memory. */
+    bfft_status (*find_node)(bfft_group *group, int *first_rank);
+    /* Ranks with equal entries in `domains`, all on one node, map each other's `bytes`. Sets their
+     * entries in `bases`. Every rank gets the same status. */
+    bfft_status (*share)(bfft_group *group, const int *domains, int64_t bytes, void **window,
+                         void **bases);
+    void (*unshare)(void *window);
+
+    const bfft_transport *p2p, *alltoall, *get;
 } bfft_group_api;
 
 struct bfft_group {
@@ -72,7 +63,7 @@ bfft_status bfft_group_allgather(bfft_group *group, void *items, int item_bytes,
 /* Puts this rank's number before the message of a failure that only it may have. */
 bfft_status bfft_group_blame(const bfft_group *group, bfft_status status);
 /* Gives every rank the status and the message of the lowest rank that failed. */
-bfft_status bfft_group_agree(bfft_group *group, bfft_status status);
+BFFT_API bfft_status bfft_internal_group_agree(bfft_group *group, bfft_status status);
 /* The same in two halves, with other work between them. */
 bfft_status bfft_group_agree_start(bfft_group *group, bfft_status status);
 bfft_status bfft_group_agree_finish(bfft_group *group, bfft_status status);

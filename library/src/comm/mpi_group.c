@@ -26,12 +26,17 @@ static bfft_status check_running(void)
     return BFFT_OK;
 }
 
+bool bfft_mpi_is_running(void)
+{
+    int finished = 0;
+    MPI_Finalized(&finished);
+    return !finished;
+}
+
 static void destroy(bfft_group *base)
 {
     bfft_mpi_group *group = (bfft_mpi_group *)base;
-    int finished = 0;
-    MPI_Finalized(&finished);
-    if (group->owned && !finished)
+    if (group->owned && bfft_mpi_is_running())
         MPI_Comm_free(&group->comm);
     free(group);
 }
@@ -106,7 +111,13 @@ static const bfft_group_api api = {.check = check_running,
                                    .broadcast = broadcast,
                                    .min_start = min_start,
                                    .min_finish = min_finish,
-                                   .p2p = &bfft_transport_p2p};
+                                   .is_gpu_aware = bfft_mpi_is_gpu_aware,
+                                   .find_node = bfft_mpi_find_node,
+                                   .share = bfft_mpi_share,
+                                   .unshare = bfft_mpi_unshare,
+                                   .p2p = &bfft_transport_p2p,
+                                   .alltoall = &bfft_transport_alltoall,
+                                   .get = &bfft_transport_get};
 
 bfft_status bfft_desc_set_comm(bfft_desc *desc, MPI_Comm comm)
 {

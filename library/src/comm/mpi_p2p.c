@@ -1,72 +1,104 @@
 /* The transport "p2p": nonblocking sends and receives. */
-#include "base/arithmetic.h"
 #include "comm/mpi_group.h"
+#include "comm/mpi_queue.h"
 
 #include <stdlib.h>
 
-/* MPI counts in ints. */
-#define MAX_PART_BYTES (INT64_C(1) << 30)
-
 typedef struct channel {
     const bfft_mpi_group *group;
-    const bfft_message *messages;
-    int message_count;
-    int request_count;
-    MPI_Request requests[];
+    int tag;
+    bfft_mpi_queue receives, sends;
 } channel;
 
-static bfft_status create(void **created, const bfft_group *group, const bfft_message *messages,
-                          int count)
+static void destroy(void *state)
 {
-    int64_t parts = 0;
-    for (int i = 0; i < count; i++)
-        parts += bfft_ceil_div(messages[i].bytes, MAX_PART_BYTES);
-    channel *c = malloc(sizeof *c + (size_t)parts * sizeof(MPI_Request));
+    channel *c = state;
+    if (c) {
+        bfft_mpi_queue_free(&c->sends);
+        bfft_mpi_queue_free(&c->receives);
+    }
+    free(c);
+}
+
+static bfft_status post(void *state, const bfft_mpi_part *part, MPI_Request *request)
+{
+    const channel *c = state;
+    const bfft_message *message = part->message;
+    char *data = part->bytes ? (char *)message->data + part->offset : NULL;
+    if (message->send)
+        BFFT_MPI_TRY(MPI_Isend, data, part->bytes, MPI_BYTE, message->peer, c->tag, c->group->comm,
+                     request);
+    else
+        BFFT_MPI_TRY(MPI_Irecv, data, part->bytes, MPI_BYTE, message->peer, c->tag, c->group->comm,
+                     request);
+    return BFFT_OK;
+}
+
+static bfft_status prepare(channel *c, const bfft_message *messages, int count)
+{
+    /* All receives are posted at once, so that no send waits for one. */
+    BFFT_TRY(bfft_mpi_queue_init(&c->receives, &c->group->base, messages, count, false, post, c));
+    BFFT_TRY(bfft_mpi_queue_init(&c->sends, &c->group->base, messages, count, true, post, c));
+    c->sends.limit = BFFT_MPI_MAX_IN_FLIGHT;
+    return BFFT_OK;
+}
+
+bfft_status bfft_mpi_p2p_create(void **created, const bfft_mpi_group *group, int tag,
+                                const bfft_message *messages, int count)
+{
+    channel *c = calloc(1, sizeof *c);
     if (!c)
         return BFFT_OUT_OF_MEMORY();
-    *c = (channel){(const bfft_mpi_group *)group, messages, count, 0};
-    *created = c;
-    return BFFT_OK;
+    *c = (channel){.group = group, .tag = tag};
+    bfft_status status = prepare(c, messages, count);
+    if (status == BFFT_OK)
+        *created = c;
+    else
+        destroy(c);
+    return status;
 }
 
-static bfft_status post(channel *c, const bfft_message *message)
+static bfft_status create(void **created, void *network, int id, const bfft_message *messages,
+                          int count)
 {
-    for (int64_t done = 0; done < message->bytes; done += MAX_PART_BYTES) {
-        char *data = (char *)message->data + done;
-        int bytes = (int)bfft_min(message->bytes - done, MAX_PART_BYTES);
-        MPI_Request *request = &c->requests[c->request_count];
-        if (message->send)
-            BFFT_MPI_TRY(MPI_Isend, data, bytes, MPI_BYTE, message->peer, 0, c->group->comm,
-                         request);
-        else
-            BFFT_MPI_TRY(MPI_Irecv, data, bytes, MPI_BYTE, message->peer, 0, c->group->comm,
-                         request);
-        c->request_count++;
-    }
-    return BFFT_OK;
+    bfft_status status =
+        count ? bfft_mpi_p2p_create(created, network, bfft_mpi_tag(id, 0), messages, count)
+              : BFFT_OK;
+    return bfft_internal_group_agree(network, status);
 }
 
-/* Receives go first. Sends start with the higher ranks, so that not all go to rank 0 at once. */
 static bfft_status start(void *state)
 {
     channel *c = state;
-    c->request_count = 0;
-    for (int round = 0; round < 3; round++) {
-        for (int i = 0; i < c->message_count; i++) {
-            const bfft_message *message = &c->messages[i];
-            if (round == (!message->send ? 0 : message->peer > c->group->base.rank ? 1 : 2))
-                BFFT_TRY(post(c, message));
-        }
-    }
-    return BFFT_OK;
+    BFFT_TRY(bfft_mpi_queue_start(&c->receives));
+    return bfft_mpi_queue_start(&c->sends);
+}
+
+static bfft_status advance(channel *c, bool wait)
+{
+    BFFT_TRY(bfft_mpi_queue_advance(&c->sends, wait));
+    return bfft_mpi_queue_advance(&c->receives, wait);
+}
+
+bool bfft_mpi_p2p_is_done(const void *state)
+{
+    const channel *c = state;
+    return bfft_mpi_queue_is_done(&c->sends) && bfft_mpi_queue_is_done(&c->receives);
+}
+
+static bfft_status progress(void *state)
+{
+    return advance(state, false);
 }
 
 static bfft_status finish(void *state)
 {
-    channel *c = state;
-    for (int i = 0; i < c->request_count; i++)
-        BFFT_MPI_TRY(MPI_Wait, &c->requests[i], MPI_STATUS_IGNORE);
-    return BFFT_OK;
+    return advance(state, true);
 }
 
-const bfft_transport bfft_transport_p2p = {"p2p", create, free, start, finish};
+const bfft_transport bfft_transport_p2p = {.takes_gpu_memory = true,
+                                           .create = create,
+                                           .destroy = destroy,
+                                           .start = start,
+                                           .progress = progress,
+                                           .finish = finish};

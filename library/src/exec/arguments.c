@@ -95,7 +95,7 @@ static bfft_status check_work(const bfft_executor *executor, const bfft_exec *ex
 {
     for (int i = 0; i < executor->site_count; i++) {
         const bfft_site *site = &executor->sites[i];
-        int64_t needed = executor->graph->arenas[i].bytes[BFFT_BUFFER_WORK];
+        int64_t needed = bfft_executor_work_bytes(executor, i);
         int64_t given = exec ? exec->settings[i].work_bytes : 0;
         if (given < needed)
             return BFFT_FAIL(BFFT_ERR_ARGUMENT,

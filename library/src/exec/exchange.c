@@ -24,13 +24,20 @@ static transfer_ends ends_of(const bfft_executor *executor, const bfft_transfer 
     ends.to_gpu = ends.to && bfft_site_is_gpu(ends.to);
     ends.same_vendor =
         ends.from_gpu && ends.to_gpu && ends.from->device.backend == ends.to->device.backend;
-    if (ends.from_gpu &&
-        (!ends.to ||
-         (ends.to_gpu && (!ends.same_vendor || executor->options->peer == BFFT_PEER_STAGED))))
+    if (ends.from_gpu && ends.to_gpu &&
+        (!ends.same_vendor || executor->options->peer == BFFT_PEER_STAGED))
         ends.stager = ends.from;
-    if (ends.to_gpu && !ends.from)
-        ends.stager = ends.to;
+    if ((!ends.from || !ends.to) && (ends.from_gpu || ends.to_gpu) && !executor->gpu_aware)
+        ends.stager = ends.from ? ends.from : ends.to;
     return ends;
+}
+
+static int site_on_rank(const bfft_problem *problem, int place)
+{
+    int first = place;
+    while (first > 0 && problem->places[first - 1].rank == problem->places[place].rank)
+        first--;
+    return place - first;
 }
 
 bfft_status bfft_exchange_prepare(bfft_executor *executor, int node)
@@ -48,18 +55,20 @@ bfft_status bfft_exchange_prepare(bfft_executor *executor, int node)
             int64_t *used = &staged[ends.stager - executor->sites];
             state->staging_offsets[i] = *used;
             *used += t->bytes;
-            ends.stager->staging_bytes = bfft_max(ends.stager->staging_bytes, *used);
+            int64_t *room = &ends.stager->staging_bytes[exchange->chunk % 2];
+            *room = bfft_max(*room, *used);
+            state->stages = true;
         }
         if (!ends.from || !ends.to) {
-            int peer = executor->problem->places[ends.to ? t->from_place : t->to_place].rank;
+            const bfft_problem *problem = executor->problem;
+            int here = ends.to ? t->to_place : t->from_place,
+                there = ends.to ? t->from_place : t->to_place;
             state->messages[state->message_count++] =
-                (bfft_message){peer, !ends.to, NULL, t->bytes};
+                (bfft_message){problem->places[there].rank,  !ends.to, site_on_rank(problem, here),
+                               site_on_rank(problem, there), NULL,     t->bytes};
         }
     }
-    if (state->message_count == 0)
-        return BFFT_OK;
-    return bfft_executor_transport(executor)->create(&state->channel, executor->group,
-                                                     state->messages, state->message_count);
+    return BFFT_OK;
 }
 
 /* One transfer, with its addresses for this execution. */
@@ -73,12 +82,13 @@ static move move_of(const bfft_executor *executor, int node, int index)
 {
     const bfft_transfer *t = &executor->graph->nodes[node].transfers[index];
     move m = {.ends = ends_of(executor, t), .bytes = t->bytes};
-    if (t->from_buffer >= 0)
+    if (t->bytes && t->from_buffer >= 0)
         m.from = (char *)executor->pointers[t->from_buffer] + t->from_offset;
-    if (t->to_buffer >= 0)
+    if (t->bytes && t->to_buffer >= 0)
         m.to = (char *)executor->pointers[t->to_buffer] + t->to_offset;
     if (m.ends.stager)
-        m.staging = (char *)m.ends.stager->staging + executor->nodes[node].staging_offsets[index];
+        m.staging = (char *)m.ends.stager->staging + executor->nodes[node].staging_offsets[index] +
+                    (executor->graph->nodes[node].chunk % 2 ? m.ends.stager->staging_bytes[0] : 0);
     return m;
 }
 
@@ -106,12 +116,12 @@ static bfft_status act_on_marks(bfft_executor *executor)
 static bfft_status leave_source(bfft_executor *executor, const move *m)
 {
     const bfft_site *from = m->ends.from;
-    /* An earlier upload may still be reading the staging memory that MPI is about to fill. */
-    if (!from && m->ends.stager)
-        mark(executor, m->ends.stager, MARK_HOST_WAITS);
+    /* MPI knows nothing of streams, where earlier work may still read what it is about to fill. */
+    if (!from && m->ends.to_gpu)
+        mark(executor, m->ends.to, MARK_HOST_WAITS);
     if (!from || !m->ends.from_gpu)
         return BFFT_OK;
-    if (m->ends.stager || !m->ends.to_gpu)
+    if (m->ends.stager || (m->ends.to && !m->ends.to_gpu))
         BFFT_SITE_TRY(from, copy, m->ends.stager ? m->staging : m->to, m->from, m->bytes,
                       BFFT_COPY_TO_HOST, from->stream);
     mark(executor, from, m->ends.same_vendor ? MARK_READY : MARK_HOST_WAITS);
@@ -145,14 +155,35 @@ static bfft_status release_source(bfft_executor *executor, const move *m)
     return BFFT_OK;
 }
 
+void bfft_exchange_address_messages(const bfft_executor *executor, int node)
+{
+    bfft_message *message = executor->nodes[node].messages;
+    for (int i = 0; i < executor->graph->nodes[node].transfer_count; i++) {
+        move m = move_of(executor, node, i);
+        if (!m.ends.from || !m.ends.to)
+            (message++)->data = m.ends.stager ? m.staging : m.ends.to ? m.to : m.from;
+    }
+}
+
+/* One exchange may stay in flight beside a new one, unless both use the same staging memory. */
+static bfft_status make_room(bfft_executor *executor, int node)
+{
+    const bfft_tree_node *nodes = executor->graph->nodes;
+    if (executor->in_flight_count == 0)
+        return BFFT_OK;
+    int newest = executor->in_flight[executor->in_flight_count - 1];
+    bool clash = executor->nodes[node].stages && executor->nodes[newest].stages &&
+                 nodes[node].chunk % 2 == nodes[newest].chunk % 2;
+    return bfft_exchanges_finish(executor, clash ? newest : newest - 1);
+}
+
 bfft_status bfft_exchange_start(bfft_executor *executor, int node)
 {
     static bfft_status (*const rounds[])(bfft_executor *, const move *) = {
         leave_source, reach_target, release_source};
     int count = executor->graph->nodes[node].transfer_count;
     bfft_node_state *state = &executor->nodes[node];
-    /* Exchanges share the staging memory. */
-    BFFT_TRY(bfft_exchange_finish(executor));
+    BFFT_TRY(make_room(executor, node));
     for (int round = 0; round < BFFT_COUNT_OF(rounds); round++) {
         for (int i = 0; i < count; i++) {
             move m = move_of(executor, node, i);
@@ -162,28 +193,43 @@ bfft_status bfft_exchange_start(bfft_executor *executor, int node)
     }
     if (!state->channel)
         return BFFT_OK;
-    for (int i = 0, message = 0; i < count; i++) {
-        move m = move_of(executor, node, i);
-        if (!m.ends.from || !m.ends.to)
-            state->messages[message++].data = m.ends.stager ? m.staging : m.ends.to ? m.to : m.from;
+    bfft_exchange_address_messages(executor, node);
+    /* A signal vouches for this rank's stores into shared memory. */
+    atomic_thread_fence(memory_order_seq_cst);
+    BFFT_TRY(state->transport->start(state->channel));
+    executor->in_flight[executor->in_flight_count++] = node;
+    return bfft_exchanges_progress(executor);
+}
+
+bfft_status bfft_exchanges_progress(bfft_executor *executor)
+{
+    for (int i = 0; i < executor->in_flight_count; i++) {
+        const bfft_node_state *state = &executor->nodes[executor->in_flight[i]];
+        BFFT_TRY(state->transport->progress(state->channel));
     }
-    BFFT_TRY(bfft_executor_transport(executor)->start(state->channel));
-    executor->in_flight = node;
     return BFFT_OK;
 }
 
-bfft_status bfft_exchange_finish(bfft_executor *executor)
+static bfft_status finish(bfft_executor *executor, int node)
 {
-    int node = executor->in_flight;
-    if (node < 0)
-        return BFFT_OK;
-    executor->in_flight = -1;
-    BFFT_TRY(bfft_executor_transport(executor)->finish(executor->nodes[node].channel));
+    BFFT_TRY(executor->nodes[node].transport->finish(executor->nodes[node].channel));
+    atomic_thread_fence(memory_order_seq_cst);
     for (int i = 0; i < executor->graph->nodes[node].transfer_count; i++) {
         move m = move_of(executor, node, i);
         if (!m.ends.from && m.ends.stager)
             BFFT_SITE_TRY(m.ends.stager, copy, m.to, m.staging, m.bytes, BFFT_COPY_TO_GPU,
                           m.ends.stager->stream);
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_exchanges_finish(bfft_executor *executor, int node)
+{
+    while (executor->in_flight_count && executor->in_flight[0] <= node) {
+        int oldest = executor->in_flight[0];
+        executor->in_flight[0] = executor->in_flight[1];
+        executor->in_flight_count--;
+        BFFT_TRY(finish(executor, oldest));
     }
     return BFFT_OK;
 }

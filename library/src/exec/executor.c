@@ -6,6 +6,7 @@
 #include "plan/bricks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const bfft_site host = {.device = {BFFT_CPU, 0}};
 
@@ -32,14 +33,16 @@ static bfft_status allocate_memory(bfft_executor *executor)
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
         for (bfft_buffer_kind arena = 0; arena < BFFT_ARENA_COUNT; arena++) {
-            if (arena == BFFT_BUFFER_WORK && user_work)
+            if (arena == BFFT_BUFFER_WORK && (bfft_executor_shares_work(executor, i) ||
+                                              (user_work && bfft_executor_work_bytes(executor, i))))
                 continue;
             BFFT_TRY(bfft_site_alloc(site, &site->arenas[arena],
                                      executor->graph->arenas[i].bytes[arena]));
             bfft_executor_point_at_arena(executor, i, arena, site->arenas[arena]);
         }
-        if (site->staging_bytes && site->gpu.api)
-            BFFT_SITE_TRY(site, host_alloc, &site->staging, site->staging_bytes);
+        int64_t staging_bytes = site->staging_bytes[0] + site->staging_bytes[1];
+        if (staging_bytes && site->gpu.api)
+            BFFT_SITE_TRY(site, host_alloc, &site->staging, staging_bytes);
     }
     return BFFT_OK;
 }
@@ -110,7 +113,6 @@ bfft_status bfft_executor_prepare(bfft_executor *executor)
     }
     *anchor = (bfft_anchor){1, executor};
     executor->anchor = anchor;
-    executor->in_flight = -1;
 
     BFFT_POOL_NEW(executor->pool, executor->nodes, graph->node_count);
     BFFT_POOL_NEW(executor->pool, executor->pointers, graph->buffer_count);
@@ -141,11 +143,11 @@ void bfft_executor_free(bfft_executor *executor)
         bfft_anchor_release(executor->anchor);
         pthread_mutex_destroy(&executor->lock);
     }
+    bfft_network_close(executor);
     for (int n = 0; executor->nodes && n < executor->graph->node_count; n++) {
         if (executor->nodes[n].cpu_pass)
             bfft_cpu_pass_destroy(executor->nodes[n].cpu_pass);
-        if (executor->nodes[n].channel)
-            bfft_executor_transport(executor)->destroy(executor->nodes[n].channel);
+
         bfft_gpu_pass_free(executor, n);
     }
     while (executor->codes) {
@@ -155,5 +157,7 @@ void bfft_executor_free(bfft_executor *executor)
     }
     bfft_site_free(&host, executor->cpu_scratch);
     for (int site = 0; site < executor->site_count; site++)
-        bfft_site_close(&executor->sites[site]);
+        bfft_site_empty(&executor->sites[site]);
+    size_t owners = offsetof(bfft_executor, network);
+    memset((char *)executor + owners, 0, sizeof *executor - owners);
 }

@@ -37,6 +37,8 @@ typedef struct bfft_node_state {
     int message_count;
     bfft_message *messages;
     int64_t *staging_offsets; /* for each transfer */
+    bool stages;
+    const bfft_transport *transport;
     void *channel;
 } bfft_node_state;
 
@@ -65,12 +67,15 @@ typedef struct bfft_executor {
     const bfft_graph *graph;
     const bfft_options *options;
     bfft_group *group;
+    const bfft_transport *transport; /* NULL with one rank */
+    bool gpu_aware;                  /* the transport gets GPU memory as it is */
     bfft_pool *pool;
     int site_count;
     bfft_site *sites; /* one for each of the graph's places */
     bfft_isa isa;
     int threads;
 
+    void *network, *window;
     bfft_anchor *anchor;
     pthread_mutex_t lock;
     bfft_node_state *nodes;
@@ -83,7 +88,8 @@ typedef struct bfft_executor {
     bfft_device_callbacks *callback_map;
     int *map_position[2];          /* of each brick, among its device's */
     unsigned char *exchange_marks; /* for each site */
-    int in_flight;                 /* the exchange node whose messages are under way, or -1 */
+    /* The exchange nodes whose messages are under way, the older first. */
+    int in_flight[2], in_flight_count;
     bfft_status broken;
 } bfft_executor;
 
@@ -118,16 +124,29 @@ static inline const bfft_placed_brick *bfft_executor_brick(const bfft_executor *
     return &executor->problem->sides[side].items[executor->graph->first_brick[side] + brick];
 }
 
-static inline const bfft_transport *bfft_executor_transport(const bfft_executor *executor)
+static inline bool bfft_executor_shares_work(const bfft_executor *executor, int site)
 {
-    return executor->group->api->p2p;
+    return executor->problem->shares_memory && executor->graph->exchange_id_count &&
+           executor->problem->places[executor->graph->first_place + site].domain;
+}
+
+/* What a user's work buffer must hold: nothing, where the transport has to own that memory. */
+static inline int64_t bfft_executor_work_bytes(const bfft_executor *executor, int site)
+{
+    bool fixed = executor->transport && executor->transport->fixed_memory &&
+                 !bfft_site_is_gpu(&executor->sites[site]);
+    bool users = executor->problem->transform.flags & BFFT_USER_WORK;
+    return users && (fixed || bfft_executor_shares_work(executor, site))
+               ? 0
+               : executor->graph->arenas[site].bytes[BFFT_BUFFER_WORK];
 }
 
 /* ---- executor.c ---- */
 
 /* Local. Whether or not it succeeds, bfft_executor_free undoes it. */
 bfft_status bfft_executor_prepare(bfft_executor *executor);
-/* Also closes the sites. Accepts an executor that was never prepared. */
+/* Collective once connected. Leaves what the owner set, and accepts an executor that has no more.
+ */
 void bfft_executor_free(bfft_executor *executor);
 /* -1 if the plan has nothing on that device. */
 int bfft_executor_find_site(const bfft_executor *executor, bfft_device device);
@@ -177,8 +196,16 @@ bfft_status bfft_gpu_pass_run(const bfft_executor *executor, int node);
 /* ---- exchange.c ---- */
 
 bfft_status bfft_exchange_prepare(bfft_executor *executor, int node);
+void bfft_exchange_address_messages(const bfft_executor *executor, int node);
 bfft_status bfft_exchange_start(bfft_executor *executor, int node);
-/* Completes the exchange that is in flight, if there is one. */
-bfft_status bfft_exchange_finish(bfft_executor *executor);
+bfft_status bfft_exchanges_progress(bfft_executor *executor);
+/* Completes the exchanges in flight, up to that of `node`. */
+bfft_status bfft_exchanges_finish(bfft_executor *executor, int node);
+
+/* ---- network.c ---- */
+
+/* Every rank gets the same status; BFFT_ERR_UNSUPPORTED if the transport cannot serve. */
+bfft_status bfft_network_connect(bfft_executor *executor);
+void bfft_network_close(bfft_executor *executor);
 
 #endif

@@ -14,7 +14,7 @@ static double now(void)
 
 static bfft_status drain(bfft_executor *executor)
 {
-    BFFT_TRY(bfft_exchange_finish(executor));
+    BFFT_TRY(bfft_exchanges_finish(executor, executor->graph->node_count));
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
         if (site->gpu.api && !site->capturing) {
@@ -42,11 +42,12 @@ static bfft_status abandon(bfft_executor *executor, bfft_status failure)
 static bfft_status run_node(bfft_executor *executor, int n)
 {
     const bfft_tree_node *node = &executor->graph->nodes[n];
+    for (int i = 0; i < node->wait_count && executor->in_flight_count; i++)
+        if (executor->nodes[node->waits[i]].channel)
+            BFFT_TRY(bfft_exchanges_finish(executor, node->waits[i]));
     if (node->kind == BFFT_NODE_EXCHANGE)
         return bfft_exchange_start(executor, n);
-    for (int i = 0; i < node->wait_count; i++)
-        if (node->waits[i] == executor->in_flight)
-            BFFT_TRY(bfft_exchange_finish(executor));
+    BFFT_TRY(bfft_exchanges_progress(executor));
     if (!executor->nodes[n].cpu_pass)
         return bfft_gpu_pass_run(executor, n);
     bfft_callback load = bfft_callback_map_find(executor, node, BFFT_INPUT);
@@ -139,7 +140,8 @@ static bfft_status begin(bfft_executor *executor, const bfft_call *call)
     if (executor->options->timing)
         memset(executor->phase_seconds, 0, (size_t)graph->phase_count * sizeof(double));
     for (int i = 0; i < executor->site_count; i++) {
-        if (exec && (executor->problem->transform.flags & BFFT_USER_WORK))
+        if (exec && (executor->problem->transform.flags & BFFT_USER_WORK) &&
+            bfft_executor_work_bytes(executor, i))
             bfft_executor_point_at_arena(executor, i, BFFT_BUFFER_WORK, exec->settings[i].work);
         /* The last execution may still use the work memory. A captured one runs whenever its graph
          * is launched, so the user orders those. */
@@ -164,7 +166,7 @@ static bfft_status end(bfft_executor *executor, const bfft_exec *exec)
 {
     if (!may_return_early(executor, exec))
         return drain(executor);
-    BFFT_TRY(bfft_exchange_finish(executor));
+    BFFT_TRY(bfft_exchanges_finish(executor, executor->graph->node_count));
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
         if (site->gpu.api && !site->capturing) {

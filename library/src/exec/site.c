@@ -43,11 +43,19 @@ bfft_status bfft_site_open(bfft_site *site, bfft_device device, const bfft_optio
     return BFFT_OK;
 }
 
+void bfft_site_empty(bfft_site *site)
+{
+    for (int arena = 0; arena < BFFT_ARENA_COUNT; arena++) {
+        bfft_site_free(site, site->arenas[arena]);
+        site->arenas[arena] = NULL;
+    }
+    BFFT_SITE_RELEASE(site, host_free, site->staging);
+    site->staging = NULL;
+    site->staging_bytes[0] = site->staging_bytes[1] = 0;
+}
+
 void bfft_site_close(bfft_site *site)
 {
-    for (int arena = 0; arena < BFFT_ARENA_COUNT; arena++)
-        bfft_site_free(site, site->arenas[arena]);
-    BFFT_SITE_RELEASE(site, host_free, site->staging);
     BFFT_SITE_RELEASE(site, event_destroy, site->finished);
     BFFT_SITE_RELEASE(site, event_destroy, site->copied);
     BFFT_SITE_RELEASE(site, event_destroy, site->ready);

@@ -11,8 +11,9 @@ typedef struct bfft_site {
     bfft_device device;
     bfft_gpu gpu; /* its table is NULL for the CPU, and for a GPU that is only compiled for */
     void *arenas[BFFT_ARENA_COUNT];
-    void *staging; /* pinned */
-    int64_t staging_bytes;
+    /* Pinned, in two parts, which chunks use in turn. */
+    void *staging;
+    int64_t staging_bytes[2];
 
     void *ready, *copied; /* events of the current exchange */
     void *finished;       /* event at the end of the last execution */
@@ -29,6 +30,8 @@ static inline bool bfft_site_is_gpu(const bfft_site *site)
 /* After a failure too, the site must be closed. */
 bfft_status bfft_site_open(bfft_site *site, bfft_device device, const bfft_options *options);
 void bfft_site_close(bfft_site *site);
+/* Frees the arenas and the staging memory. */
+void bfft_site_empty(bfft_site *site);
 /* Whether kernels of `site` can store into the library's memory on `peer`. */
 bfft_status bfft_site_reach(const bfft_site *site, const bfft_site *peer, bool *direct);
 

@@ -87,6 +87,19 @@ static bfft_status record_route(bfft_builder *b, const bfft_route *route)
     return BFFT_OK;
 }
 
+static bfft_status add_replicated(bfft_builder *b, const bfft_field *source,
+                                  const bfft_route *route, const bfft_field *target)
+{
+    const bfft_stage *last = &route->stages[route->count - 1];
+    bfft_split split;
+    bfft_field result;
+    BFFT_TRY(last->spread ? bfft_split_evenly(b, &target->shape.box, 0, &split)
+                          : bfft_stage_exit_split(b, last, &split));
+    BFFT_TRY(bfft_field_allocate(b, &target->shape, &split, BFFT_BUFFER_WORK, -1, &result));
+    BFFT_TRY(bfft_chain_add(b, source, route->stages, route->count, &result));
+    return bfft_replicate_add(b, &result, target);
+}
+
 static bfft_status build(bfft_builder *b)
 {
     const bfft_transform *transform = &b->problem->transform;
@@ -98,7 +111,8 @@ static bfft_status build(bfft_builder *b)
     BFFT_TRY(bfft_field_of_side(b, BFFT_OUTPUT, &target));
     BFFT_TRY(bfft_field_split(b, &source, &from));
     BFFT_TRY(bfft_field_split(b, &target, &to));
-    BFFT_TRY(bfft_route_find(b, BFFT_INPUT, &from, &to, route));
+    bool replicated = transform->layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED && to.count > 1;
+    BFFT_TRY(bfft_route_find(b, BFFT_INPUT, &from, replicated ? NULL : &to, route));
     BFFT_TRY(record_route(b, route));
 
     bfft_stage *last = &route->stages[route->count - 1];
@@ -106,14 +120,16 @@ static bfft_status build(bfft_builder *b)
     b->loads_first = (transform->flags & BFFT_IN_PLACE) &&
                      ((transform->flags & (BFFT_LOAD_CALLBACKS | BFFT_STORE_CALLBACKS)) ||
                       !lines_stay_put(b, route, &source, &target));
-    if (b->loads_first && route->count == 1 && last->step_count == 1 && !last->spread) {
+    if (b->loads_first && !replicated && route->count == 1 && last->step_count == 1 &&
+        !last->spread) {
         last->steps[last->step_count++] = (bfft_step){.line = {.kind = BFFT_LINE_COPY}, .scale = 1};
         BFFT_TRY(
             bfft_choice_add(b, "a copy at the end, because in place all loads must come first"));
     }
     allow_scratch(b, &source, BFFT_INPUT);
     allow_scratch(b, &target, BFFT_OUTPUT);
-    BFFT_TRY(bfft_chain_add(b, &source, route->stages, route->count, &target));
+    BFFT_TRY(replicated ? add_replicated(b, &source, route, &target)
+                        : bfft_chain_add(b, &source, route->stages, route->count, &target));
     return bfft_memory_assign(b);
 }
 

@@ -21,7 +21,10 @@ typedef struct bfft_builder {
     /* The places that take part in the middle of the transform. */
     int worker_count;
     int *workers;
-    bool setup; /* new nodes are set-up nodes */
+    bool setup;     /* new nodes are set-up nodes */
+    int cell_depth; /* above 0, the chain lies within one cell, and other ranks know nothing of it
+                     */
+    int first_open_phase; /* a node joins a phase of its name from this one on */
     /* A store to the output could overwrite input that another line has yet to load. */
     bool loads_first;
 } bfft_builder;
@@ -97,6 +100,9 @@ bfft_status bfft_pieces_add(bfft_builder *b, bfft_pieces *pieces, const bfft_pie
 /* Adds what lies in [lower, upper) of `dim`, if anything does. */
 bfft_status bfft_pieces_add_range(bfft_builder *b, bfft_pieces *pieces, const bfft_piece *piece,
                                   int dim, int64_t lower, int64_t upper);
+/* Adds what lies in `box` of each. */
+bfft_status bfft_pieces_add_within(bfft_builder *b, bfft_pieces *pieces, const bfft_pieces *more,
+                                   const bfft_box *box);
 bfft_piece bfft_piece_clip(const bfft_piece *piece, const bfft_box *box);
 /* Lays out library memory that `place` will read along `line_dim` (-1 if unknown). Sets all but
  * the buffer and the offset, and returns the bytes that it needs. */
@@ -154,26 +160,43 @@ typedef struct bfft_link_end {
     const bfft_split *split;
     /* Where the data already is, or must end up, if the split is that of a stored field. */
     const bfft_field *field;
-    bfft_pieces *blocks; /* set by the link: what each local cell stores, or loads */
+    /* Set by the link, for each cell that is local: what it stores or loads in the open chunk. */
+    bfft_pieces *blocks;
 } bfft_link_end;
 
 typedef struct bfft_link {
+    /* The caller sets these. */
     bfft_link_end from, to;
-    bfft_tree_node exchange, release;
+    const bfft_shape *shape;
+    int next_line_dim; /* -1 if unknown */
+    bfft_dims uncut;   /* dimensions that chunks must leave whole */
+
+    int chunk_count;
+    bfft_pieces *loads; /* for each cell of `to`, the blocks of all chunks so far */
+    struct bfft_linker *linker;
 } bfft_link;
 
-/* Call before adding the passes that store into the link, and `finish` after them. */
-bfft_status bfft_link_start(bfft_builder *b, bfft_link *link, const bfft_shape *shape,
-                            int next_line_dim);
-bfft_status bfft_link_finish(bfft_builder *b, const bfft_link *link);
+bfft_status bfft_link_plan(bfft_builder *b, bfft_link *link);
+/* The passes that store a chunk are added between these two calls. */
+bfft_status bfft_link_open_chunk(bfft_builder *b, bfft_link *link, int chunk);
+bfft_status bfft_link_close_chunk(bfft_builder *b, bfft_link *link);
+/* The open chunk of a local cell of `from`, which may be empty. `box` is the cell's, but for the
+ * uncut dimensions. */
+bfft_box bfft_link_chunk_of(const bfft_link *link, int cell, const bfft_box *box);
+/* Joins the last transfer if that is between the same places, whose blocks then lie side by side.
+ */
+bfft_status bfft_exchange_add_transfer(bfft_builder *b, bfft_tree_node *node,
+                                       bfft_transfer transfer);
 
 /* ---- Strategies. Each adds the nodes that turn `source` into `target`. ---- */
 
 /* chain.c */
 bfft_status bfft_chain_add(bfft_builder *b, const bfft_field *source, const bfft_stage *stages,
                            int count, const bfft_field *target);
-/* stage.c. `loads` and `stores` have an entry for each cell. With `one_way`, the stage holds the
- * first and the last step of a chain. */
+/* replicate.c. Each piece of the target is the whole field. The source is in work memory. */
+bfft_status bfft_replicate_add(bfft_builder *b, const bfft_field *source, const bfft_field *target);
+/* stage.c. The cells are local, and `loads` and `stores` have an entry for each. With `one_way`,
+ * the stage holds the first and the last step of a chain. */
 bfft_status bfft_stage_add(bfft_builder *b, const bfft_stage *stage, const bfft_shape *entry,
                            const bfft_shape *exit, const bfft_pieces *loads,
                            const bfft_pieces *stores, bool one_way);

@@ -1,19 +1,71 @@
 /* A chain of stages between two stored fields. */
 #include "plan/builder.h"
 
-/* Copies between a stored field and the blocks of a link. */
-static bfft_status copy_blocks(bfft_builder *b, const bfft_link_end *end, bool into_blocks)
+/* Copies between a stored field and one chunk's blocks. */
+static bfft_status copy_blocks(bfft_builder *b, const bfft_field *field, const bfft_pieces *blocks,
+                               bool into_blocks)
 {
     const bfft_step copy = {.line = {.kind = BFFT_LINE_COPY}, .scale = 1};
-    for (int i = 0; i < end->split->count; i++) {
-        if (end->blocks[i].count == 0)
+    for (int i = 0; i < field->pieces.count; i++) {
+        if (blocks[i].count == 0)
             continue;
-        bfft_field stored = {end->field->shape, {1, &end->field->pieces.items[i]}};
-        bfft_field blocks = {end->field->shape, end->blocks[i]};
-        BFFT_TRY(bfft_passes_add(b, &copy, 1, &end->split->cells[i],
-                                 into_blocks ? &stored : &blocks, into_blocks ? &blocks : &stored));
+        bfft_piece *piece = &field->pieces.items[i];
+        bfft_field stored = {field->shape, {1, piece}}, moving = {field->shape, blocks[i]};
+        BFFT_TRY(bfft_passes_add(b, &copy, 1, &(bfft_cell){piece->box, piece->place},
+                                 into_blocks ? &stored : &moving, into_blocks ? &moving : &stored));
     }
     return BFFT_OK;
+}
+
+/* Adds the part of a stage that makes the link's open chunk. */
+static bfft_status add_stage_chunk(bfft_builder *b, const bfft_link *link, const bfft_stage *stage,
+                                   const bfft_shape *entry, const bfft_pieces *loads, bool one_way)
+{
+    bfft_stage *part;
+    bfft_pieces *part_loads, *part_stores;
+    int count = 0;
+    for (int i = 0; i < stage->split.count; i++)
+        count += link->from.blocks[i].count > 0;
+    BFFT_POOL_NEW(b->scratch, part, 1);
+    *part = *stage;
+    part->split.count = 0;
+    BFFT_POOL_NEW(b->scratch, part->split.cells, count);
+    BFFT_POOL_NEW(b->scratch, part_loads, count);
+    BFFT_POOL_NEW(b->scratch, part_stores, count);
+    for (int i = 0; i < stage->split.count; i++) {
+        if (link->from.blocks[i].count == 0)
+            continue;
+        const bfft_cell *cell = &stage->split.cells[i];
+        int at = part->split.count++;
+        part->split.cells[at] = (bfft_cell){bfft_link_chunk_of(link, i, &cell->box), cell->place};
+        part_stores[at] = link->from.blocks[i];
+        BFFT_TRY(bfft_pieces_add_within(b, &part_loads[at], &loads[i], &part->split.cells[at].box));
+    }
+    return bfft_stage_add(b, part, entry, link->shape, part_loads, part_stores, one_way);
+}
+
+/* Adds a link with the passes that store into it: those of `stage`, or without one, copies from the
+ * source. Into a target, each chunk is copied while the next one travels. */
+static bfft_status add_link(bfft_builder *b, bfft_link *link, const bfft_stage *stage,
+                            const bfft_shape *entry, const bfft_pieces *loads, bool one_way)
+{
+    for (int i = 0; stage && i < stage->step_count; i++)
+        if (stage->steps[i].line.kind != BFFT_LINE_COPY)
+            link->uncut |= bfft_dim(stage->steps[i].line.dim);
+    /* In place, one chunk's stores would come before the next one's loads. */
+    if (one_way && (b->problem->transform.flags & BFFT_IN_PLACE))
+        link->uncut = ~0U;
+    BFFT_TRY(bfft_link_plan(b, link));
+    for (int chunk = 0; chunk < link->chunk_count; chunk++) {
+        const bfft_pieces *arriving = chunk ? link->to.blocks : NULL;
+        BFFT_TRY(bfft_link_open_chunk(b, link, chunk));
+        BFFT_TRY(stage ? add_stage_chunk(b, link, stage, entry, loads, one_way)
+                       : copy_blocks(b, link->from.field, link->from.blocks, true));
+        BFFT_TRY(bfft_link_close_chunk(b, link));
+        if (arriving && link->to.field)
+            BFFT_TRY(copy_blocks(b, link->to.field, arriving, false));
+    }
+    return link->to.field ? copy_blocks(b, link->to.field, link->to.blocks, false) : BFFT_OK;
 }
 
 static bfft_shape shape_after_stages(bfft_shape shape, const bfft_stage *stages, int count)
@@ -31,26 +83,27 @@ static bfft_status add_linked_stages(bfft_builder *b, const bfft_field *source,
     bfft_split source_split, target_split, exit_split;
     BFFT_TRY(bfft_field_split(b, source, &source_split));
     BFFT_TRY(bfft_field_split(b, target, &target_split));
-    bfft_link link = {.from = {&source_split, source, NULL}, .to = {&stages[0].split, NULL, NULL}};
-    BFFT_TRY(bfft_link_start(b, &link, &source->shape, stages[0].steps[0].line.dim));
-    BFFT_TRY(copy_blocks(b, &link.from, true));
-    BFFT_TRY(bfft_link_finish(b, &link));
+    bfft_link link = {.from = {&source_split, source, NULL},
+                      .to = {&stages[0].split, NULL, NULL},
+                      .shape = &source->shape,
+                      .next_line_dim = stages[0].steps[0].line.dim};
+    BFFT_TRY(add_link(b, &link, NULL, NULL, NULL, false));
 
     bfft_shape entry = source->shape;
     for (int s = 0; s < count; s++) {
         bool last = s == count - 1;
-        const bfft_pieces *loads = link.to.blocks;
+        const bfft_pieces *loads = link.loads;
         bfft_shape exit = last ? target->shape : shape_after_stages(entry, &stages[s], 1);
         BFFT_TRY(bfft_stage_exit_split(b, &stages[s], &exit_split));
-        link.from = (bfft_link_end){&exit_split, NULL, NULL};
-        link.to = last ? (bfft_link_end){&target_split, target, NULL}
-                       : (bfft_link_end){&stages[s + 1].split, NULL, NULL};
-        BFFT_TRY(bfft_link_start(b, &link, &exit, last ? -1 : stages[s + 1].steps[0].line.dim));
-        BFFT_TRY(bfft_stage_add(b, &stages[s], &entry, &exit, loads, link.from.blocks, count == 1));
-        BFFT_TRY(bfft_link_finish(b, &link));
+        link = (bfft_link){
+            .from = {&exit_split, NULL, NULL},
+            .to = {last ? &target_split : &stages[s + 1].split, last ? target : NULL, NULL},
+            .shape = &exit,
+            .next_line_dim = last ? -1 : stages[s + 1].steps[0].line.dim};
+        BFFT_TRY(add_link(b, &link, &stages[s], &entry, loads, count == 1));
         entry = exit;
     }
-    return copy_blocks(b, &link.to, false);
+    return BFFT_OK;
 }
 
 /* A spread step works between stored fields, so the chain is cut before and after it. */

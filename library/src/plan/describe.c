@@ -35,7 +35,7 @@ static void describe_bricks(const bfft_graph *graph, const bfft_problem *problem
 
 static void describe_view(const bfft_graph *graph, const bfft_view *view, bfft_text *text)
 {
-    static const char *const kinds[] = {"work", "table", "set-up", "input", "output"};
+    static const char *const kinds[] = {"work", "table", "set-up", "peer", "input", "output"};
     for (int i = 0; i < view->segment_count; i++) {
         int index = view->segments[i].buffer;
         bool repeated = false;
@@ -45,7 +45,7 @@ static void describe_view(const bfft_graph *graph, const bfft_view *view, bfft_t
             continue;
         bfft_buffer_kind kind = graph->buffers[index].kind;
         int first = kind == BFFT_BUFFER_INPUT ? 0 : graph->brick_count[BFFT_INPUT];
-        if (kind < BFFT_ARENA_COUNT)
+        if (kind < BFFT_BUFFER_INPUT)
             first += graph->brick_count[BFFT_OUTPUT];
         bfft_text_add(text, "%s%s %d", i ? " + " : "", kinds[kind], index - first);
     }

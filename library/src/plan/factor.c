@@ -236,7 +236,10 @@ static bfft_status add_factored(bfft_builder *b, const bfft_step *step, const fa
                           .rests_as_target = backward,
                           .step_count = 2,
                           .steps = {steps[0], steps[1]}};
-    return bfft_chain_add(b, &from, stage, 1, &to);
+    b->cell_depth++;
+    bfft_status status = bfft_chain_add(b, &from, stage, 1, &to);
+    b->cell_depth--;
+    return status;
 }
 
 /* What every worker can do. */

@@ -111,7 +111,8 @@ bfft_status bfft_layout_fastest(bfft_problem *problem, bfft_side side, bfft_box 
     bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
     bfft_box field = bfft_transform_side_box(&problem->transform, side);
     bfft_status status = BFFT_OK;
-    if (problem->sides[other].count == 0) {
+    if (problem->sides[other].count == 0 ||
+        problem->transform.layouts[other] == BFFT_LAYOUT_REPLICATED) {
         choose_first_side(problem, &field, boxes);
     } else {
         bfft_pool scratch = {0};

@@ -22,14 +22,24 @@ bfft_piece bfft_piece_clip(const bfft_piece *piece, const bfft_box *box)
     return clipped;
 }
 
+bfft_status bfft_pieces_add_within(bfft_builder *b, bfft_pieces *pieces, const bfft_pieces *more,
+                                   const bfft_box *box)
+{
+    for (int i = 0; i < more->count; i++) {
+        if (bfft_box_overlaps(&more->items[i].box, box)) {
+            bfft_piece clipped = bfft_piece_clip(&more->items[i], box);
+            BFFT_TRY(bfft_pieces_add(b, pieces, &clipped));
+        }
+    }
+    return BFFT_OK;
+}
+
 bfft_status bfft_pieces_add_range(bfft_builder *b, bfft_pieces *pieces, const bfft_piece *piece,
                                   int dim, int64_t lower, int64_t upper)
 {
+    bfft_piece whole = *piece;
     bfft_box range = bfft_box_with_range(&piece->box, dim, lower, upper);
-    if (!bfft_box_overlaps(&piece->box, &range))
-        return BFFT_OK;
-    bfft_piece clipped = bfft_piece_clip(piece, &range);
-    return bfft_pieces_add(b, pieces, &clipped);
+    return bfft_pieces_add_within(b, pieces, &(bfft_pieces){1, &whole}, &range);
 }
 
 /* Rows start on cache lines, and no stride is a multiple of a large power of two, which would put

@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#define MIN_WORKERS 32
+#define MIN_WORKER_ELEMENTS 1024
+
 static bfft_status add_brick_buffers(bfft_builder *b, bfft_side side)
 {
     bfft_graph *graph = b->graph;
@@ -38,6 +41,15 @@ static bfft_status find_workers(bfft_builder *b)
     for (int place = 0; place < problem->place_count; place++)
         if (works[place])
             b->workers[b->worker_count++] = place;
+
+    /* A small field on many places is all latency, so only some take part, evenly spaced. */
+    bfft_box field = bfft_transform_side_box(&problem->transform, BFFT_OUTPUT);
+    int64_t wanted = bfft_max(MIN_WORKERS, bfft_box_volume(&field) / MIN_WORKER_ELEMENTS);
+    if (2 * wanted <= b->worker_count) {
+        for (int64_t i = 0; i < wanted; i++)
+            b->workers[i] = b->workers[i * b->worker_count / wanted];
+        b->worker_count = (int)wanted;
+    }
     return BFFT_OK;
 }
 
@@ -84,8 +96,10 @@ bfft_status bfft_node_use(bfft_builder *b, bfft_tree_node *node, int buffer)
 bfft_status bfft_node_add(bfft_builder *b, const bfft_tree_node *node, const char *phase)
 {
     bfft_graph *graph = b->graph;
-    if (!b->setup &&
-        (!graph->phase_count || strcmp(graph->phases[graph->phase_count - 1].name, phase) != 0)) {
+    int phase_index = b->first_open_phase;
+    while (phase_index < graph->phase_count && strcmp(graph->phases[phase_index].name, phase) != 0)
+        phase_index++;
+    if (!b->setup && phase_index == graph->phase_count) {
         bfft_phase next;
         snprintf(next.name, sizeof next.name, "%s", phase);
         BFFT_POOL_APPEND(b->kept, graph->phases, graph->phase_count, next);
@@ -93,7 +107,7 @@ bfft_status bfft_node_add(bfft_builder *b, const bfft_tree_node *node, const cha
     int index = graph->node_count;
     BFFT_POOL_APPEND(b->kept, graph->nodes, graph->node_count, *node);
     graph->nodes[index].setup = b->setup;
-    graph->nodes[index].phase = b->setup ? -1 : graph->phase_count - 1;
+    graph->nodes[index].phase = b->setup ? -1 : phase_index;
     for (int i = 0; i < node->buffer_count; i++) {
         bfft_buffer *buffer = &graph->buffers[node->buffers[i]];
         if (buffer->first_node < 0)

@@ -10,6 +10,7 @@ typedef enum bfft_buffer_kind {
     BFFT_BUFFER_WORK,
     BFFT_BUFFER_CONSTANT, /* tables, which live as long as the plan */
     BFFT_BUFFER_SETUP,    /* work memory of the set-up nodes */
+    BFFT_BUFFER_PEER,     /* what this rank stores into a region of another rank */
     BFFT_BUFFER_INPUT,
     BFFT_BUFFER_OUTPUT
 } bfft_buffer_kind;
@@ -26,8 +27,9 @@ typedef struct bfft_buffer {
 } bfft_buffer;
 
 /* Bytes that move between two places, at least one of them on this rank. The buffer of a place on
- * another rank is -1. With no bytes it is a signal: later work at `to` waits for earlier work at
- * `from`. Transfers between two ranks are in the same order on both. */
+ * another rank is -1, or the PEER buffer that stands for it. With no bytes it is a signal: later
+ * work at `to` waits for earlier work at `from`. Transfers between two ranks are in the same order
+ * on both. */
 typedef struct bfft_transfer {
     int from_place, to_place;
     int from_buffer, to_buffer;
@@ -52,6 +54,9 @@ typedef struct bfft_tree_node {
     bfft_pass pass;
     bfft_node_op ops[2]; /* load and store, by side */
 
+    /* The same on all ranks that take part, and rising; -1 if no other rank can. */
+    int exchange_id;
+    int chunk;
     int transfer_count;
     bfft_transfer *transfers;
 
@@ -90,6 +95,9 @@ typedef struct bfft_graph {
     bfft_arenas *arenas;  /* for each of this rank's places */
     int node_count;
     bfft_tree_node *nodes; /* in an order in which they can run */
+    /* These two are the same on all ranks. */
+    int exchange_id_count;
+    bool has_setup_exchanges;
     int fill_count;
     bfft_chirp_fill *fills;
     int phase_count;

@@ -70,6 +70,28 @@ static void set_strides(const bfft_transform *transform, bfft_side side, bfft_br
         brick->upper[halved] = transform->lengths[halved];
 }
 
+static bfft_status choose_grid(const bfft_problem *problem, bfft_side side, const bfft_box *field,
+                               bfft_grid *grid)
+{
+    const bfft_transform *transform = &problem->transform;
+    const int *parts = transform->grids[side];
+    bfft_layout layout = transform->layouts[side];
+    bool chosen = !parts[0] && layout != BFFT_LAYOUT_REPLICATED;
+    *grid = bfft_grid_choose(field, split_axes(transform, layout), chosen ? problem->slot_count : 1,
+                             BFFT_GRID_LEAST_SURFACE);
+    double count = 1;
+    for (int axis = 0; parts[0] && axis < transform->ndim; axis++) {
+        grid->parts[axis] = parts[axis];
+        count *= parts[axis];
+    }
+    if (parts[0] && count != problem->slot_count)
+        return BFFT_FAIL(
+            BFFT_ERR_LAYOUT,
+            "the %s grid has %.0f parts, but all ranks together have %d device entries",
+            bfft_side_name(side), count, problem->slot_count);
+    return BFFT_OK;
+}
+
 static bfft_status split_over_slots(bfft_problem *problem, bfft_side side, bfft_pool *pool)
 {
     const bfft_transform *transform = &problem->transform;
@@ -82,8 +104,8 @@ static bfft_status split_over_slots(bfft_problem *problem, bfft_side side, bfft_
     if (fastest) {
         BFFT_TRY(bfft_layout_fastest(problem, side, boxes, order));
     } else {
-        bfft_grid grid = bfft_grid_choose(&field, split_axes(transform, layout),
-                                          problem->slot_count, BFFT_GRID_LEAST_SURFACE);
+        bfft_grid grid;
+        BFFT_TRY(choose_grid(problem, side, &field, &grid));
         for (int i = 0; i < problem->slot_count; i++)
             boxes[i] = bfft_grid_part(&grid, &field, i);
     }

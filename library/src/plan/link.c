@@ -1,5 +1,6 @@
 /* A link takes a field from one split to another. Each overlap of two cells is a block: the
  * first cell's last pass stores it, and the second cell's first pass loads it. */
+#include "geometry/grid.h"
 #include "plan/builder.h"
 
 #include <stdlib.h>
@@ -15,14 +16,20 @@ typedef struct regions {
     int kept; /* what is stored where it will be loaded, by this place or straight by a peer */
 } regions;
 
-typedef struct linker {
+typedef struct bfft_linker {
     bfft_builder *b;
     bfft_link *link;
-    const bfft_shape *shape;
-    int next_line_dim;
-    regions *regions;
     int overlap_count;
     overlap *overlaps;
+    bool *travels;        /* for each cell of `from`: part of it goes to another rank */
+    bfft_pieces *reached; /* for each cell of `from`: what it stores straight into the field */
+    bool between_ranks;   /* other ranks know of this link, and may have blocks in it */
+
+    /* Of the open chunk. */
+    int chunk;
+    regions *regions, *previous_regions;
+    int peer_region; /* of the overlaps in hand */
+    bfft_tree_node exchange, release;
 } linker;
 
 /* The same order on both ends of a message. */
@@ -50,6 +57,7 @@ static bfft_status find_overlaps(linker *l)
             int j = sends ? k : local[k];
             if (!bfft_box_overlaps(&from->cells[i].box, &to->cells[j].box))
                 continue;
+            l->travels[i] |= !sends || !bfft_is_local(l->b, to->cells[j].place);
             overlap found = {from->cells[i].place, to->cells[j].place, i, j};
             BFFT_POOL_APPEND(l->b->scratch, l->overlaps, l->overlap_count, found);
         }
@@ -89,7 +97,8 @@ static bfft_status reach_field(linker *l, bfft_side side)
             choice->mixed |= !chosen;
             if (round == 1 && (piece->user ? chosen && !(callbacks && choice->mixed) : here)) {
                 bfft_piece part = bfft_piece_clip(piece, &end->split->cells[cell].box);
-                BFFT_TRY(bfft_pieces_add(l->b, &end->blocks[cell], &part));
+                BFFT_TRY(bfft_pieces_add(
+                    l->b, side == BFFT_INPUT ? &l->link->loads[cell] : &l->reached[cell], &part));
             } else {
                 l->overlaps[left++] = o;
             }
@@ -102,13 +111,19 @@ static bfft_status reach_field(linker *l, bfft_side side)
 static bool stores_directly(const bfft_builder *b, const overlap *o)
 {
     const bfft_graph *graph = b->graph;
-    return b->problem->direct && bfft_is_local(b, o->from_place) && bfft_is_local(b, o->to_place) &&
-           b->problem->direct[(o->from_place - graph->first_place) * graph->place_count +
-                              o->to_place - graph->first_place];
+    const bfft_problem *problem = b->problem;
+    int domain = problem->places[o->from_place].domain;
+    if (!bfft_is_local(b, o->from_place) || !bfft_is_local(b, o->to_place))
+        return problem->shares_memory && domain && domain == problem->places[o->to_place].domain &&
+               !b->setup;
+    return o->from_place == o->to_place ||
+           (problem->direct &&
+            problem->direct[(o->from_place - graph->first_place) * graph->place_count +
+                            o->to_place - graph->first_place]);
 }
 
-/* Blocks between the same two places lie side by side, and travel as one transfer. */
-static bfft_status add_transfer(bfft_builder *b, bfft_tree_node *node, bfft_transfer transfer)
+bfft_status bfft_exchange_add_transfer(bfft_builder *b, bfft_tree_node *node,
+                                       bfft_transfer transfer)
 {
     if (transfer.from_buffer >= 0)
         BFFT_TRY(bfft_node_use(b, node, transfer.from_buffer));
@@ -122,77 +137,158 @@ static bfft_status add_transfer(bfft_builder *b, bfft_tree_node *node, bfft_tran
     return BFFT_OK;
 }
 
-static bfft_status add_block_at(linker *l, bfft_pieces *blocks, bfft_piece block, int place,
-                                int buffer, int64_t offset)
+/* Puts a block at the end of a region of `place`. */
+static bfft_status place_block(linker *l, bfft_piece *block, int64_t bytes, int place, int *region,
+                               int64_t *offset)
 {
-    block.place = place;
-    block.buffer = buffer;
-    block.offset = offset / bfft_element_bytes(l->b->problem->transform.precision, l->shape->real);
-    return bfft_pieces_add(l->b, blocks, &block);
+    bfft_buffer_kind kind = bfft_is_local(l->b, place) ? BFFT_BUFFER_WORK : BFFT_BUFFER_PEER;
+    BFFT_TRY(bfft_region_extend(l->b, kind, place, bytes, region, offset));
+    block->place = place;
+    block->buffer = *region;
+    block->offset =
+        *offset / bfft_element_bytes(l->b->problem->transform.precision, l->link->shape->real);
+    return BFFT_OK;
 }
 
-static bfft_status add_block(linker *l, const overlap *o)
+static bfft_status add_block(linker *l, const overlap *o, const bfft_box *box)
 {
     bfft_builder *b = l->b;
     bfft_link *link = l->link;
-    bfft_pieces *stored = &link->from.blocks[o->from_cell], *loaded = &link->to.blocks[o->to_cell];
-    bfft_box box = bfft_box_intersection(&link->from.split->cells[o->from_cell].box,
-                                         &link->to.split->cells[o->to_cell].box);
+    bool direct = stores_directly(b, o);
+    regions *from =
+        bfft_is_local(b, o->from_place) ? &l->regions[o->from_place - b->graph->first_place] : NULL;
+    regions *to =
+        bfft_is_local(b, o->to_place) ? &l->regions[o->to_place - b->graph->first_place] : NULL;
     bfft_piece block;
-    int64_t bytes = bfft_piece_lay_out(b, l->shape, &box, o->to_place, l->next_line_dim, &block);
-    bfft_transfer t = {o->from_place, o->to_place, -1, -1, 0, 0, bytes};
-    int first = b->graph->first_place;
+    int64_t bytes =
+        bfft_piece_lay_out(b, link->shape, box, o->to_place, link->next_line_dim, &block);
+    bfft_transfer t = {o->from_place, o->to_place, -1, -1, 0, 0, direct ? 0 : bytes};
 
-    if (o->from_place == o->to_place || stores_directly(b, o)) {
-        int *kept = &l->regions[o->to_place - first].kept;
-        int64_t offset;
-        BFFT_TRY(bfft_region_extend(b, BFFT_BUFFER_WORK, o->to_place, bytes, kept, &offset));
-        BFFT_TRY(add_block_at(l, stored, block, o->to_place, *kept, offset));
-        BFFT_TRY(add_block_at(l, loaded, block, o->to_place, *kept, offset));
-        if (o->from_place == o->to_place)
-            return BFFT_OK;
-        bfft_transfer ready = {o->from_place, o->to_place, -1, *kept, 0, 0, 0};
-        bfft_transfer released = {o->to_place, o->from_place, *kept, -1, 0, 0, 0};
-        BFFT_TRY(add_transfer(b, &link->release, released));
-        return add_transfer(b, &link->exchange, ready);
+    if (to || direct) {
+        int *region = !to ? &l->peer_region : direct ? &to->kept : &to->received;
+        BFFT_TRY(place_block(l, &block, bytes, o->to_place, region, &t.to_offset));
+        t.to_buffer = *region;
     }
-    if (bfft_is_local(b, o->from_place)) {
-        int *sent = &l->regions[o->from_place - first].sent;
-        BFFT_TRY(
-            bfft_region_extend(b, BFFT_BUFFER_WORK, o->from_place, bytes, sent, &t.from_offset));
-        t.from_buffer = *sent;
-        BFFT_TRY(add_block_at(l, stored, block, o->from_place, *sent, t.from_offset));
+    if (to) {
+        BFFT_TRY(bfft_pieces_add(b, &link->to.blocks[o->to_cell], &block));
+        BFFT_TRY(bfft_pieces_add(b, &link->loads[o->to_cell], &block));
     }
-    if (bfft_is_local(b, o->to_place)) {
-        int *received = &l->regions[o->to_place - first].received;
-        BFFT_TRY(
-            bfft_region_extend(b, BFFT_BUFFER_WORK, o->to_place, bytes, received, &t.to_offset));
-        t.to_buffer = *received;
-        BFFT_TRY(add_block_at(l, loaded, block, o->to_place, *received, t.to_offset));
+    if (from && !direct) {
+        BFFT_TRY(place_block(l, &block, bytes, o->from_place, &from->sent, &t.from_offset));
+        t.from_buffer = from->sent;
     }
-    return add_transfer(b, &link->exchange, t);
+    if (from)
+        BFFT_TRY(bfft_pieces_add(b, &link->from.blocks[o->from_cell], &block));
+    if (o->from_place == o->to_place)
+        return BFFT_OK;
+    /* A direct store waits until the memory is released, and is followed by a signal. */
+    if (direct)
+        BFFT_TRY(bfft_exchange_add_transfer(
+            b, &l->release, (bfft_transfer){o->to_place, o->from_place, t.to_buffer, -1, 0, 0, 0}));
+    return bfft_exchange_add_transfer(b, &l->exchange, t);
 }
 
-bfft_status bfft_link_start(bfft_builder *b, bfft_link *link, const bfft_shape *shape,
-                            int next_line_dim)
+static bool same_split(const bfft_split *a, const bfft_split *b)
 {
-    linker l = {.b = b, .link = link, .shape = shape, .next_line_dim = next_line_dim};
-    link->exchange = link->release = (bfft_tree_node){.kind = BFFT_NODE_EXCHANGE, .place = -1};
-    BFFT_POOL_NEW(b->scratch, link->from.blocks, link->from.split->count);
-    BFFT_POOL_NEW(b->scratch, link->to.blocks, link->to.split->count);
-    BFFT_POOL_NEW(b->scratch, l.regions, b->graph->place_count);
-    for (int i = 0; i < b->graph->place_count; i++)
-        l.regions[i] = (regions){-1, -1, -1};
+    for (int i = 0; a->count == b->count && i < a->count; i++)
+        if (a->cells[i].place != b->cells[i].place ||
+            !bfft_box_equal(&a->cells[i].box, &b->cells[i].box))
+            return false;
+    return a->count == b->count;
+}
 
-    BFFT_TRY(find_overlaps(&l));
+bfft_status bfft_link_plan(bfft_builder *b, bfft_link *link)
+{
+    const bfft_problem *problem = b->problem;
+    linker *l;
+    BFFT_POOL_NEW(b->scratch, l, 1);
+    *l = (linker){.b = b, .link = link};
+    link->linker = l;
+    l->between_ranks =
+        problem->rank_count > 1 && !b->cell_depth && !same_split(link->from.split, link->to.split);
+    link->chunk_count = l->between_ranks && !b->setup && problem->chunks ? problem->chunks : 1;
+    b->graph->has_setup_exchanges |= l->between_ranks && b->setup;
+    if (!b->cell_depth)
+        b->first_open_phase = b->graph->phase_count;
+
+    BFFT_POOL_NEW(b->scratch, link->loads, link->to.split->count);
+    BFFT_POOL_NEW(b->scratch, l->reached, link->from.split->count);
+    BFFT_POOL_NEW(b->scratch, l->travels, link->from.split->count);
+    BFFT_TRY(find_overlaps(l));
     if (link->from.field || link->to.field)
-        BFFT_TRY(reach_field(&l, link->from.field ? BFFT_INPUT : BFFT_OUTPUT));
-    for (int i = 0; i < l.overlap_count; i++)
-        BFFT_TRY(add_block(&l, &l.overlaps[i]));
-    return link->release.transfer_count ? bfft_node_add(b, &link->release, "release") : BFFT_OK;
+        BFFT_TRY(reach_field(l, link->from.field ? BFFT_INPUT : BFFT_OUTPUT));
+    return BFFT_OK;
 }
 
-bfft_status bfft_link_finish(bfft_builder *b, const bfft_link *link)
+/* Chunks cut the slowest dimension that is long enough, or else the longest. */
+bfft_box bfft_link_chunk_of(const bfft_link *link, int cell, const bfft_box *box)
 {
-    return link->exchange.transfer_count ? bfft_node_add(b, &link->exchange, "exchange") : BFFT_OK;
+    const linker *l = link->linker;
+    int count = link->chunk_count, dim = -1;
+    for (int i = 0; i < BFFT_BOX_DIMS && count > 1 && l->travels[cell]; i++) {
+        int d = link->shape->order[i];
+        if (!(link->uncut & bfft_dim(d)) &&
+            (dim < 0 || (bfft_box_extent(box, dim) < count &&
+                         bfft_box_extent(box, d) > bfft_box_extent(box, dim))))
+            dim = d;
+    }
+    if (dim < 0)
+        return l->chunk == 0 ? *box : bfft_box_with_range(box, 0, 0, 0);
+    bfft_grid grid = bfft_grid_choose(box, bfft_dim(dim), count, BFFT_GRID_BALANCE);
+    return bfft_grid_part(&grid, box, l->chunk);
+}
+
+static bfft_tree_node start_exchange(linker *l, bool may_leave_rank)
+{
+    return (bfft_tree_node){
+        .kind = BFFT_NODE_EXCHANGE,
+        .place = -1,
+        .exchange_id = l->between_ranks && may_leave_rank ? l->b->graph->exchange_id_count++ : -1,
+        .chunk = l->chunk};
+}
+
+bfft_status bfft_link_open_chunk(bfft_builder *b, bfft_link *link, int chunk)
+{
+    linker *l = link->linker;
+    const bfft_split *from = link->from.split;
+    l->chunk = chunk;
+    l->release = start_exchange(l, b->problem->shares_memory);
+    l->exchange = start_exchange(l, true);
+    l->previous_regions = l->regions;
+    BFFT_POOL_NEW(b->scratch, l->regions, b->graph->place_count);
+    for (int i = 0; i < b->graph->place_count; i++)
+        l->regions[i] = (regions){-1, -1, -1};
+    BFFT_POOL_NEW(b->scratch, link->from.blocks, from->count);
+    BFFT_POOL_NEW(b->scratch, link->to.blocks, link->to.split->count);
+
+    for (int i = 0; i < from->count; i++) {
+        if (l->reached[i].count) {
+            bfft_box part = bfft_link_chunk_of(link, i, &from->cells[i].box);
+            BFFT_TRY(bfft_pieces_add_within(b, &link->from.blocks[i], &l->reached[i], &part));
+        }
+    }
+    for (int i = 0; i < l->overlap_count; i++) {
+        const overlap *o = &l->overlaps[i];
+        if (i == 0 || o->from_place != o[-1].from_place || o->to_place != o[-1].to_place)
+            l->peer_region = -1;
+        bfft_box part = bfft_link_chunk_of(link, o->from_cell, &from->cells[o->from_cell].box);
+        const bfft_box *to = &link->to.split->cells[o->to_cell].box;
+        if (bfft_box_overlaps(&part, to)) {
+            part = bfft_box_intersection(&part, to);
+            BFFT_TRY(add_block(l, o, &part));
+        }
+    }
+    return l->release.transfer_count ? bfft_node_add(b, &l->release, "release") : BFFT_OK;
+}
+
+bfft_status bfft_link_close_chunk(bfft_builder *b, bfft_link *link)
+{
+    const linker *l = link->linker;
+    if (l->exchange.transfer_count == 0)
+        return BFFT_OK;
+    /* The chunk before travels while this one is computed, so they must not share memory. */
+    for (int i = 0; l->previous_regions && i < b->graph->place_count; i++)
+        if (l->previous_regions[i].sent >= 0)
+            b->graph->buffers[l->previous_regions[i].sent].last_node = b->graph->node_count;
+    return bfft_node_add(b, &l->exchange, "exchange");
 }

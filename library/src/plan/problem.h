@@ -19,6 +19,7 @@ typedef struct bfft_transform {
     double scale;
     unsigned flags;
     bfft_layout layouts[2];
+    int grids[2][BFFT_MAX_DIMS]; /* of BFFT_LAYOUT_BLOCKS; zeros leave them to the library */
 } bfft_transform;
 
 /* One device of one rank. */
@@ -26,6 +27,9 @@ typedef struct bfft_place {
     int rank;
     bfft_device device;
     bfft_pass_limits limits;
+    /* Places of different ranks with the same domain store straight into each other's work memory.
+     * 0 is none. */
+    int domain;
 } bfft_place;
 
 typedef struct bfft_placed_brick {
@@ -47,6 +51,11 @@ typedef struct bfft_problem {
     int slot_count;
     int *slots; /* the place of each entry of each rank's devices */
     bfft_brick_list sides[2];
+
+    int chunks;         /* into which a stage and the exchange after it are cut; 0 is 1 */
+    bool low_memory;    /* rather one more sweep than a second copy of the field */
+    bool shares_memory; /* domains are in use */
+    bool pencils;       /* each stage in the middle has one whole axis */
 
     int rank;
     /* Entry [i * n + j], for this rank's n places: kernels of i can store into the memory of j.

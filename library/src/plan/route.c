@@ -132,6 +132,8 @@ static bfft_status add_middle_stage(bfft_builder *b, search *s, bfft_dims wanted
         add_stage(s, &split, axes, true);
         return bfft_split_evenly(b, &s->box, 0, current);
     }
+    if (b->problem->pencils)
+        wanted = axes;
     for (axis = BFFT_MAX_DIMS - 1; axis >= 0; axis--)
         if ((wanted & ~s->last & bfft_dim(axis)) &&
             feeds_workers(b, &s->box, axes | bfft_dim(axis)))
@@ -163,6 +165,11 @@ static bfft_status choose_ends(bfft_builder *b, const search *s, const bfft_spli
     *head = in_order(at_input, s->todo, s->first, s->last);
     *tail = in_order(at_output, s->todo & ~*head, s->last, s->first);
 
+    /* A last stage would need all its blocks at once, but a copy takes them as they come. */
+    if (b->problem->low_memory) {
+        *tail = (*head | *tail) == s->todo ? *tail : 0;
+        return BFFT_OK;
+    }
     /* Where two axes cannot share a pass anyway, one of them replaces the copy into the output. */
     bfft_dims movable = *head & at_output & ~s->first;
     if (*head != s->todo && !*tail && movable && (*head & (*head - 1)) && !s->last &&

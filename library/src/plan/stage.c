@@ -208,14 +208,11 @@ bfft_status bfft_stage_add(bfft_builder *b, const bfft_stage *stage, const bfft_
                            const bfft_shape *exit, const bfft_pieces *loads,
                            const bfft_pieces *stores, bool one_way)
 {
-    progress *cells = NULL;
-    int count = 0;
-    for (int i = 0; i < stage->split.count; i++) {
-        if (!bfft_is_local(b, stage->split.cells[i].place) || stores[i].count == 0)
-            continue;
-        progress start = {stage->split.cells[i], {*entry, loads[i]}, {*exit, stores[i]}, 0};
-        BFFT_POOL_APPEND(b->scratch, cells, count, start);
-    }
+    progress *cells;
+    int count = stage->split.count;
+    BFFT_POOL_NEW(b->scratch, cells, count);
+    for (int i = 0; i < count; i++)
+        cells[i] = (progress){stage->split.cells[i], {*entry, loads[i]}, {*exit, stores[i]}, 0};
     /* In rounds, so that every cell's first pass comes before any cell's second. */
     for (int round = 0; round < stage->step_count; round++)
         for (int i = 0; i < count; i++)

@@ -1,1 +1,1 @@
-target_sources(brickfft_objects PRIVATE create.c gather.c summary.c threads.c)
+target_sources(brickfft_objects PRIVATE choose.c create.c gather.c summary.c threads.c)

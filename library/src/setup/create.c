@@ -4,12 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bfft_status build_graph(bfft_plan *plan)
-{
-    BFFT_TRY(bfft_problem_complete(&plan->problem, &plan->pool));
-    return bfft_graph_build(&plan->graph, &plan->problem, &plan->pool);
-}
-
 /* Ranks with different versions of the library could otherwise wait for each other for ever. */
 static bfft_status compare_decisions(const bfft_plan *plan)
 {
@@ -31,20 +25,45 @@ static bfft_status prepare(bfft_plan *plan)
     executor->graph = &plan->graph;
     executor->options = &plan->options;
     executor->group = plan->group;
-    executor->pool = &plan->pool;
+    executor->pool = &plan->graph_pool;
+    if (bfft_group_size(plan->group) > 1) {
+        const bfft_group_api *api = plan->group->api;
+        bfft_exchange exchange = plan->choices.exchange;
+        executor->transport = exchange == BFFT_EXCHANGE_ALLTOALL ? api->alltoall
+                              : exchange == BFFT_EXCHANGE_GET    ? api->get
+                                                                 : api->p2p;
+        executor->gpu_aware = plan->gpu_aware && executor->transport->takes_gpu_memory;
+    }
     BFFT_TRY(compare_decisions(plan));
-    BFFT_TRY(bfft_executor_prepare(executor));
-    return bfft_setup_describe(plan);
+    return bfft_executor_prepare(executor);
+}
+
+bfft_status bfft_setup_attempt(bfft_plan *plan, bfft_choices choices)
+{
+    bfft_group *group = plan->group;
+    bfft_problem *problem = &plan->problem;
+    bfft_executor_free(&plan->executor);
+    bfft_pool_free(&plan->graph_pool);
+    plan->choices = choices;
+    problem->chunks = choices.chunks;
+    problem->pencils = choices.pencils;
+    problem->shares_memory = choices.exchange == BFFT_EXCHANGE_SHARED;
+    BFFT_TRY(bfft_internal_group_agree(group,
+                                       bfft_graph_build(&plan->graph, problem, &plan->graph_pool)));
+    BFFT_TRY(bfft_internal_group_agree(group, bfft_group_blame(group, prepare(plan))));
+    BFFT_TRY(bfft_network_connect(&plan->executor));
+    return bfft_internal_group_agree(
+        group, bfft_group_blame(group, bfft_executor_run_setup(&plan->executor)));
 }
 
 static bfft_status fill_plan(bfft_plan *plan, const bfft_desc *desc)
 {
     bfft_group *group = plan->group;
     BFFT_TRY(bfft_setup_gather(plan, desc));
-    BFFT_TRY(bfft_group_agree(group, build_graph(plan)));
-    BFFT_TRY(bfft_group_agree(group, bfft_group_blame(group, prepare(plan))));
-    BFFT_TRY(
-        bfft_group_agree(group, bfft_group_blame(group, bfft_executor_run_setup(&plan->executor))));
+    plan->problem.low_memory = plan->options.memory;
+    BFFT_TRY(bfft_internal_group_agree(group, bfft_problem_complete(&plan->problem, &plan->pool)));
+    BFFT_TRY(bfft_setup_choose(plan));
+    BFFT_TRY(bfft_internal_group_agree(group, bfft_group_blame(group, bfft_setup_describe(plan))));
     if (plan->options.log)
         (void)fprintf(stderr, "brickfft plan: %s", plan->description.data);
     return BFFT_OK;
@@ -58,7 +77,7 @@ bfft_status bfft_setup_plan(bfft_plan **plan, const bfft_desc *desc, bfft_status
     bfft_plan *created = calloc(1, sizeof *created);
     if (!created && status == BFFT_OK)
         status = BFFT_OUT_OF_MEMORY();
-    status = bfft_group_agree(group, bfft_group_blame(group, status));
+    status = bfft_internal_group_agree(group, bfft_group_blame(group, status));
     if (!created) {
         bfft_group_release(group);
         return status;
@@ -76,7 +95,11 @@ bfft_status bfft_setup_plan(bfft_plan **plan, const bfft_desc *desc, bfft_status
 void bfft_setup_free(bfft_plan *plan)
 {
     bfft_executor_free(&plan->executor);
+    for (int site = 0; site < plan->executor.site_count; site++)
+        bfft_site_close(&plan->executor.sites[site]);
     bfft_text_free(&plan->description);
+    bfft_text_free(&plan->reasons);
+    bfft_pool_free(&plan->graph_pool);
     bfft_group_release(plan->group);
     bfft_pool_free(&plan->pool);
     free(plan);

@@ -106,7 +106,19 @@ static bfft_status prepare_locally(gathering *g)
     BFFT_POOL_NEW(&g->scratch, g->facts, g->ranks);
     bfft_rank_facts *mine = &g->facts[g->rank];
     mine->transform = plan->problem.transform;
-    mine->check = plan->options.check;
+    const bfft_options *options = &plan->options;
+    mine->check = options->check;
+    mine->exchange = options->exchange;
+    mine->chunks = options->chunks;
+    mine->memory = options->memory;
+    mine->share_ranks = options->share_ranks;
+    mine->gpu_aware = options->gpu_aware;
+    mine->effort = options->effort;
+    mine->mpi_takes_its_gpus = true;
+    for (int i = 0; i < plan->executor.site_count && g->ranks > 1; i++)
+        if (bfft_site_is_gpu(&plan->executor.sites[i]))
+            mine->mpi_takes_its_gpus &=
+                plan->group->api->is_gpu_aware(plan->executor.sites[i].device.backend);
     mine->compiles_only = plan->options.compile_for[0] != '\0';
     mine->counts[BFFT_LIST_INPUT] = g->desc->brick_count[BFFT_INPUT];
     mine->counts[BFFT_LIST_OUTPUT] = g->desc->brick_count[BFFT_OUTPUT];
@@ -130,6 +142,23 @@ static bfft_status expect_same(const char *what, int axis, double first, double 
                      of_axis, first, rank, other);
 }
 
+static bfft_status compare_options(const bfft_rank_facts *first, const bfft_rank_facts *other,
+                                   int rank)
+{
+    const char *name = first->exchange != other->exchange         ? "exchange"
+                       : first->chunks != other->chunks           ? "chunks"
+                       : first->memory != other->memory           ? "memory"
+                       : first->share_ranks != other->share_ranks ? "share_ranks"
+                       : first->gpu_aware != other->gpu_aware     ? "gpu_aware"
+                       : first->effort != other->effort           ? "effort"
+                                                                  : NULL;
+    if (name)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "ranks disagree on the option %s: rank %d has another value than rank 0",
+                         name, rank);
+    return BFFT_OK;
+}
+
 static bfft_status compare_facts(const bfft_rank_facts *first, const bfft_rank_facts *other,
                                  int rank)
 {
@@ -145,6 +174,8 @@ static bfft_status compare_facts(const bfft_rank_facts *first, const bfft_rank_f
         BFFT_TRY(expect_same("the length", axis, (double)a->lengths[axis], (double)b->lengths[axis],
                              rank));
         BFFT_TRY(expect_same("the kind (a bfft_axis)", axis, a->axes[axis], b->axes[axis], rank));
+        BFFT_TRY(expect_same("the input grid", axis, a->grids[0][axis], b->grids[0][axis], rank));
+        BFFT_TRY(expect_same("the output grid", axis, a->grids[1][axis], b->grids[1][axis], rank));
     }
     BFFT_TRY(expect_same("the scale", -1, a->scale, b->scale, rank));
     BFFT_TRY(expect_same("the flags", -1, a->flags, b->flags, rank));
@@ -153,6 +184,7 @@ static bfft_status compare_facts(const bfft_rank_facts *first, const bfft_rank_f
     BFFT_TRY(
         expect_same("the output layout (a bfft_layout)", -1, a->layouts[1], b->layouts[1], rank));
     BFFT_TRY(expect_same("whether option check is local", -1, first->check, other->check, rank));
+    BFFT_TRY(compare_options(first, other, rank));
     return expect_same("whether option compile_for is set", -1, first->compiles_only,
                        other->compiles_only, rank);
 }
@@ -195,7 +227,8 @@ static void fill_own_entries(const gathering *g)
         problem->places[first_place + i] =
             (bfft_place){g->rank, site->device,
                          bfft_site_is_gpu(site) ? bfft_gpu_limits(&site->gpu.target, precision)
-                                                : bfft_cpu_limits(executor->isa, precision)};
+                                                : bfft_cpu_limits(executor->isa, precision),
+                         0};
     }
     for (int i = 0; i < g->slot_count; i++)
         problem->slots[g->firsts[BFFT_LIST_SLOTS][g->rank] + i] =
@@ -225,6 +258,11 @@ static bfft_status digest_facts(gathering *g)
 {
     for (int rank = 1; rank < g->ranks; rank++)
         BFFT_TRY(compare_facts(&g->facts[0], &g->facts[rank], rank));
+    bool detected = true;
+    for (int rank = 0; rank < g->ranks; rank++)
+        detected &= g->facts[rank].mpi_takes_its_gpus;
+    int aware = g->plan->options.gpu_aware;
+    g->plan->gpu_aware = aware == BFFT_AWARE_AUTO ? detected : aware == BFFT_AWARE_ON;
     int threads = g->plan->options.threads;
     g->plan->executor.threads = threads ? threads : default_threads(g);
     BFFT_TRY(allocate_lists(g));
@@ -236,9 +274,9 @@ static bfft_status gather(gathering *g)
 {
     bfft_group *group = g->plan->group;
     bfft_problem *problem = &g->plan->problem;
-    BFFT_TRY(bfft_group_agree(group, bfft_group_blame(group, prepare_locally(g))));
+    BFFT_TRY(bfft_internal_group_agree(group, bfft_group_blame(group, prepare_locally(g))));
     BFFT_TRY(bfft_group_allgather(group, g->facts, sizeof *g->facts, NULL, NULL));
-    BFFT_TRY(bfft_group_agree(group, digest_facts(g)));
+    BFFT_TRY(bfft_internal_group_agree(group, digest_facts(g)));
 
     void *lists[] = {problem->sides[0].items, problem->sides[1].items, problem->places,
                      problem->slots};

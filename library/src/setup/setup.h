@@ -19,6 +19,13 @@ struct bfft_desc {
     bfft_group *group;
 };
 
+/* What all ranks choose together. */
+typedef struct bfft_choices {
+    bfft_exchange exchange;
+    int chunks;
+    bool pencils;
+} bfft_choices;
+
 struct bfft_plan {
     bfft_pool pool;
     bfft_options options; /* with the environment's */
@@ -26,6 +33,10 @@ struct bfft_plan {
     bfft_problem problem;
     bfft_graph graph;
     bfft_executor executor;
+    bfft_pool graph_pool; /* for the graph and the executor, which are made anew for each attempt */
+    bool gpu_aware;
+    bfft_choices choices;
+    bfft_text reasons; /* for the choice of transport */
     bfft_text description;
 };
 
@@ -33,13 +44,20 @@ struct bfft_plan {
 bfft_status bfft_setup_plan(bfft_plan **plan, const bfft_desc *desc, bfft_status status);
 void bfft_setup_free(bfft_plan *plan);
 
+/* create.c. Collective. Gives the plan a graph and a running executor, in place of any it has. */
+bfft_status bfft_setup_attempt(bfft_plan *plan, bfft_choices choices);
+/* choose.c. Collective. Attempts the transports that the options allow, until one serves. */
+bfft_status bfft_setup_choose(bfft_plan *plan);
+int bfft_setup_estimate_chunks(const bfft_plan *plan, bfft_exchange exchange);
+
 /* The lists that are gathered. */
 enum { BFFT_LIST_INPUT, BFFT_LIST_OUTPUT, BFFT_LIST_PLACES, BFFT_LIST_SLOTS, BFFT_LIST_COUNT };
 
 /* What each rank tells the others first. */
 typedef struct bfft_rank_facts {
     bfft_transform transform;
-    int check, compiles_only;
+    int check, compiles_only, exchange, chunks, memory, share_ranks, gpu_aware, effort;
+    bool mpi_takes_its_gpus;
     int counts[BFFT_LIST_COUNT];
     bfft_cores cores;
 } bfft_rank_facts;

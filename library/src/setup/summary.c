@@ -15,9 +15,11 @@ static void describe_site(bfft_plan *plan, const bfft_site *site)
     bfft_text *text = &plan->description;
     bfft_text_add(text, "  %s: ", bfft_device_name_of(site->device).text);
     if (bfft_site_is_gpu(site))
+
         bfft_text_add(text, "%s, %s, %" PRId64 " bytes of pinned staging\n",
                       site->gpu.api ? site->gpu.name : "only compiled for",
-                      site->gpu.target.architecture, site->staging_bytes);
+                      site->gpu.target.architecture,
+                      site->staging_bytes[0] + site->staging_bytes[1]);
     else
         bfft_text_add(text, "isa %s (%s), threads %d (%s)\n",
                       bfft_setup_isa_name(plan->executor.isa),
@@ -32,6 +34,14 @@ bfft_status bfft_setup_describe(bfft_plan *plan)
     bfft_graph_describe(&plan->graph, &plan->problem, text);
     for (int i = 0; i < executor->site_count; i++)
         describe_site(plan, &executor->sites[i]);
+    bool has_gpu = false;
+    for (int i = 0; i < executor->site_count; i++)
+        has_gpu |= bfft_site_is_gpu(&executor->sites[i]);
+    if (has_gpu && executor->transport)
+        bfft_text_add(text, "  MPI gets %s\n",
+                      executor->gpu_aware ? "GPU memory, since it is GPU-aware"
+                      : plan->gpu_aware ? "staged copies, since this transport takes no GPU memory"
+                                        : "staged copies, since it is not GPU-aware on every rank");
     for (int n = 0; n < plan->graph.node_count; n++) {
         const bfft_node_state *state = &executor->nodes[n];
         if (state->variants)
@@ -41,8 +51,9 @@ bfft_status bfft_setup_describe(bfft_plan *plan)
                           n, state->kernel.name, state->kernel.blocks, state->kernel.threads,
                           state->variants->binary->registers, state->kernel.shared_bytes);
     }
-    if (bfft_group_size(plan->group) > 1)
-        bfft_text_add(text, "  transport: %s (the only one between ranks)\n",
-                      bfft_executor_transport(executor)->name);
-    return text->failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
+    if (bfft_group_size(plan->group) > 1 && !plan->reasons.failed)
+        bfft_text_add(text, "  transport: %s (%s)\n  chunks: %d\n",
+                      bfft_exchange_name(plan->choices.exchange), plan->reasons.data,
+                      plan->choices.chunks);
+    return text->failed || plan->reasons.failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
 }

@@ -1,0 +1,79 @@
+#include "comm/mpi_queue.h"
+
+#include "base/arithmetic.h"
+#include "comm/mpi_group.h"
+
+#include <stdlib.h>
+
+/* MPI counts in ints. */
+#define MAX_PART_BYTES (INT64_C(1) << 30)
+
+static int64_t count_parts(const bfft_message *message)
+{
+    return bfft_max(1, bfft_ceil_div(message->bytes, MAX_PART_BYTES));
+}
+
+bfft_status bfft_mpi_queue_init(bfft_mpi_queue *queue, const bfft_group *group,
+                                const bfft_message *messages, int count, bool send,
+                                bfft_mpi_poster post, void *context)
+{
+    size_t room = 1;
+    for (int i = 0; i < count; i++)
+        room += (size_t)count_parts(&messages[i]);
+    *queue = (bfft_mpi_queue){.post = post,
+                              .context = context,
+                              .parts = calloc(room, sizeof(bfft_mpi_part)),
+                              .requests = calloc(room, sizeof(MPI_Request))};
+    if (!queue->parts || !queue->requests)
+        return BFFT_OUT_OF_MEMORY();
+    for (int i = 0; i < 2 * count; i++) {
+        const bfft_message *message = &messages[i % count];
+        if (message->send != send || (message->peer > group->rank) != (i < count))
+            continue;
+        for (int64_t part = 0; part < count_parts(message); part++) {
+            int64_t offset = part * MAX_PART_BYTES;
+            queue->parts[queue->count++] = (bfft_mpi_part){
+                message, offset, (int)bfft_min(message->bytes - offset, MAX_PART_BYTES)};
+        }
+    }
+    queue->limit = queue->count;
+    return BFFT_OK;
+}
+
+void bfft_mpi_queue_free(bfft_mpi_queue *queue)
+{
+    free(queue->requests);
+    free(queue->parts);
+}
+
+static bfft_status fill(bfft_mpi_queue *queue)
+{
+    for (; queue->posted < queue->count && queue->posted - queue->completed < queue->limit;
+         queue->posted++)
+        BFFT_TRY(queue->post(queue->context, &queue->parts[queue->posted],
+                             &queue->requests[queue->posted]));
+    return BFFT_OK;
+}
+
+bfft_status bfft_mpi_queue_start(bfft_mpi_queue *queue)
+{
+    queue->posted = queue->completed = 0;
+    return fill(queue);
+}
+
+bfft_status bfft_mpi_queue_advance(bfft_mpi_queue *queue, bool wait)
+{
+    while (queue->completed < queue->posted) {
+        MPI_Request *oldest = &queue->requests[queue->completed];
+        int done = 1;
+        if (wait)
+            BFFT_MPI_TRY(MPI_Wait, oldest, MPI_STATUS_IGNORE);
+        else
+            BFFT_MPI_TRY(MPI_Test, oldest, &done, MPI_STATUS_IGNORE);
+        if (!done)
+            break;
+        queue->completed++;
+        BFFT_TRY(fill(queue));
+    }
+    return BFFT_OK;
+}

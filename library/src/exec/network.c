@@ -1,0 +1,162 @@
+/* Connecting the exchange nodes to other ranks. All of it is collective. */
+#include "exec/executor.h"
+
+static bfft_status agree(const bfft_executor *executor, bfft_status status)
+{
+    return bfft_internal_group_agree(executor->group, bfft_group_blame(executor->group, status));
+}
+
+static int rank_of(const bfft_executor *executor, int place)
+{
+    return executor->problem->places[place].rank;
+}
+
+/* The signal after a direct store into another rank's memory. */
+static bool is_remote_store(const bfft_graph *graph, const bfft_transfer *t)
+{
+    return t->bytes == 0 && t->to_buffer >= 0 &&
+           bfft_graph_is_local(graph, t->from_place) != bfft_graph_is_local(graph, t->to_place);
+}
+
+/* What is needed to tell each rank where in its peers' arenas its blocks go. */
+typedef struct directory {
+    int *domains; /* by rank */
+    void **bases;
+    int count;
+    const bfft_transfer **stores;
+    int64_t *offsets;
+    bfft_message *messages;
+} directory;
+
+static bfft_status make_directory(const bfft_executor *executor, directory *d)
+{
+    const bfft_graph *graph = executor->graph;
+    const bfft_problem *problem = executor->problem;
+    BFFT_POOL_NEW(executor->pool, d->domains, problem->rank_count);
+    BFFT_POOL_NEW(executor->pool, d->bases, problem->rank_count);
+    for (int place = 0; place < problem->place_count; place++)
+        if (problem->places[place].domain)
+            d->domains[rank_of(executor, place)] = problem->places[place].domain;
+    for (int rank = 0; rank < problem->rank_count; rank++)
+        if (!d->domains[rank])
+            d->domains[rank] = problem->rank_count + 1 + rank;
+
+    for (const bfft_tree_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+        for (int i = 0; i < node->transfer_count; i++)
+            if (is_remote_store(graph, &node->transfers[i]))
+                BFFT_POOL_APPEND(executor->pool, d->stores, d->count, &node->transfers[i]);
+    BFFT_POOL_NEW(executor->pool, d->offsets, d->count);
+    BFFT_POOL_NEW(executor->pool, d->messages, d->count);
+    for (int i = 0; i < d->count; i++) {
+        const bfft_transfer *t = d->stores[i];
+        bool mine = bfft_graph_is_local(graph, t->to_place);
+        d->offsets[i] = graph->buffers[t->to_buffer].offset + t->to_offset;
+        d->messages[i] =
+            (bfft_message){.peer = rank_of(executor, mine ? t->from_place : t->to_place),
+                           .send = mine,
+                           .data = &d->offsets[i],
+                           .bytes = sizeof *d->offsets};
+    }
+    return BFFT_OK;
+}
+
+static bfft_status swap_offsets(const bfft_executor *executor, const directory *d)
+{
+    const bfft_transport *p2p = executor->group->api->p2p;
+    void *channel = NULL;
+    bfft_status status = p2p->create(&channel, executor->group, 0, d->messages, d->count);
+    if (status == BFFT_OK && channel)
+        status = p2p->start(channel);
+    if (status == BFFT_OK && channel)
+        status = p2p->finish(channel);
+    p2p->destroy(channel);
+    return status;
+}
+
+static bfft_status share_work_memory(bfft_executor *executor)
+{
+    bfft_group *group = executor->group;
+    const bfft_graph *graph = executor->graph;
+    directory d = {0};
+    BFFT_TRY(agree(executor, make_directory(executor, &d)));
+    int site = bfft_executor_find_site(executor, (bfft_device){BFFT_CPU, 0});
+    bool shares = site >= 0 && bfft_executor_shares_work(executor, site);
+    int64_t bytes = shares ? graph->arenas[site].bytes[BFFT_BUFFER_WORK] : 0;
+    BFFT_TRY(group->api->share(group, d.domains, bytes, &executor->window, d.bases));
+    if (shares && d.bases)
+        bfft_executor_point_at_arena(executor, site, BFFT_BUFFER_WORK, d.bases[group->rank]);
+    BFFT_TRY(swap_offsets(executor, &d));
+    for (int i = 0; i < d.count && d.bases; i++)
+        if (!d.messages[i].send)
+            executor->pointers[d.stores[i]->to_buffer] =
+                (char *)d.bases[d.messages[i].peer] + d.offsets[i];
+    return BFFT_OK;
+}
+
+static bfft_status list_areas(const bfft_executor *executor, bfft_area **areas)
+{
+    BFFT_POOL_NEW(executor->pool, *areas, executor->site_count);
+    for (int i = 0; i < executor->site_count; i++) {
+        const bfft_site *site = &executor->sites[i];
+        void *work = site->arenas[BFFT_BUFFER_WORK];
+        if (bfft_site_is_gpu(site))
+            (*areas)[i] =
+                (bfft_area){site->staging, site->staging_bytes[0] + site->staging_bytes[1]};
+        else if (work)
+            (*areas)[i] = (bfft_area){work, executor->graph->arenas[i].bytes[BFFT_BUFFER_WORK]};
+    }
+    return BFFT_OK;
+}
+
+/* Every rank goes through every id, since a transport may need all of them for each. */
+static bfft_status create_channels(bfft_executor *executor, bool setup)
+{
+    const bfft_graph *graph = executor->graph;
+    const bfft_transport *transport = setup ? executor->group->api->p2p : executor->transport;
+    void *network = transport->open ? executor->network : executor->group;
+    for (int id = 0, n = 0; id < graph->exchange_id_count; id++) {
+        while (n < graph->node_count &&
+               (!executor->nodes[n].message_count || graph->nodes[n].exchange_id < id))
+            n++;
+        bfft_node_state absent = {0}, *state = &absent;
+        if (n < graph->node_count && graph->nodes[n].exchange_id == id &&
+            graph->nodes[n].setup == setup) {
+            state = &executor->nodes[n];
+            if (transport->fixed_memory)
+                bfft_exchange_address_messages(executor, n);
+        }
+        state->transport = transport;
+        BFFT_TRY(
+            transport->create(&state->channel, network, id, state->messages, state->message_count));
+    }
+    return BFFT_OK;
+}
+
+bfft_status bfft_network_connect(bfft_executor *executor)
+{
+    if (bfft_group_size(executor->group) == 1 || executor->graph->exchange_id_count == 0 ||
+        executor->options->compile_for[0])
+        return BFFT_OK;
+    if (executor->problem->shares_memory)
+        BFFT_TRY(share_work_memory(executor));
+    if (executor->transport->open) {
+        bfft_area *areas = NULL;
+        BFFT_TRY(agree(executor, list_areas(executor, &areas)));
+        BFFT_TRY(executor->transport->open(&executor->network, executor->group, areas,
+                                           executor->site_count));
+    }
+    if (executor->graph->has_setup_exchanges)
+        BFFT_TRY(create_channels(executor, true));
+    return create_channels(executor, false);
+}
+
+void bfft_network_close(bfft_executor *executor)
+{
+    for (int n = 0; executor->nodes && n < executor->graph->node_count; n++)
+        if (executor->nodes[n].channel)
+            executor->nodes[n].transport->destroy(executor->nodes[n].channel);
+    if (executor->network)
+        executor->transport->close(executor->network);
+    if (executor->window)
+        executor->group->api->unshare(executor->window);
+}

@@ -1,0 +1,145 @@
+/* Choosing the transport and the chunks. All that goes into it is the same on every rank. */
+#include "base/arithmetic.h"
+#include "setup/setup.h"
+
+#include <math.h>
+
+#define KIB INT64_C(1024)
+
+static int64_t bytes_per_place(const bfft_problem *problem)
+{
+    const bfft_transform *transform = &problem->transform;
+    bfft_box field = bfft_transform_side_box(transform, BFFT_OUTPUT);
+    return bfft_box_volume(&field) / problem->place_count *
+           bfft_element_bytes(transform->precision,
+                              bfft_transform_side_is_real(transform, BFFT_OUTPUT));
+}
+
+/* A slab talks to every rank. With more ranks than planes there are pencils, which talk to a row.
+ */
+static int64_t count_peers(const bfft_problem *problem)
+{
+    int64_t longest = 1;
+    for (int axis = 0; axis < problem->transform.ndim; axis++)
+        longest = bfft_max(longest, problem->transform.lengths[axis]);
+    return problem->rank_count <= longest ? problem->rank_count
+                                          : (int64_t)sqrt(problem->rank_count);
+}
+
+/* Gives the CPUs of each node a domain, or those of each group of share_ranks on it. */
+static bfft_status find_domains(bfft_plan *plan)
+{
+    bfft_problem *problem = &plan->problem;
+    bfft_group *group = plan->group;
+    int *nodes = bfft_pool_alloc(&plan->pool, 3 * (int64_t)group->size, sizeof *nodes), node = 0;
+    bfft_status status = group->api->find_node(group, &node);
+    status = bfft_internal_group_agree(group, nodes ? status : BFFT_OUT_OF_MEMORY());
+    if (status != BFFT_OK || !nodes)
+        return status;
+    nodes[group->rank] = node;
+    BFFT_TRY(bfft_group_allgather(group, nodes, sizeof *nodes, NULL, NULL));
+
+    int *members = nodes + group->size, *latest = members + group->size;
+    int limit = plan->options.share_ranks ? plan->options.share_ranks : group->size;
+    for (bfft_place *place = problem->places; place < problem->places + problem->place_count;
+         place++) {
+        if (place->device.backend != BFFT_CPU)
+            continue;
+        node = nodes[place->rank];
+        if (members[node]++ % limit == 0)
+            latest[node] = place->rank + 1;
+        place->domain = latest[node];
+    }
+    return BFFT_OK;
+}
+
+/* How many places have a domain that an earlier one has too. */
+static int count_sharers(const bfft_problem *problem)
+{
+    int count = 0;
+    for (int i = 0; i < problem->place_count; i++)
+        count +=
+            problem->places[i].domain && problem->places[i].domain != problem->places[i].rank + 1;
+    return count;
+}
+
+int bfft_setup_estimate_chunks(const bfft_plan *plan, bfft_exchange exchange)
+{
+    const bfft_problem *problem = &plan->problem;
+    if (plan->options.chunks || plan->options.memory)
+        return plan->options.chunks ? plan->options.chunks : BFFT_MAX_CHUNKS;
+    /* Stores into shared memory leave nothing to overlap. */
+    if (exchange == BFFT_EXCHANGE_SHARED && count_sharers(problem) == problem->place_count - 1)
+        return 1;
+    /* A chunk is long enough to pay for its passes, and each of its messages for its latency. */
+    int64_t least = bfft_max(1024 * KIB, count_peers(problem) * 128 * KIB);
+    return (int)bfft_max(1, bfft_min(bytes_per_place(problem) / least, 16));
+}
+
+/* The transports that "auto" tries, best first, with the reason for each. Returns their count. */
+static int list_automatic(const bfft_plan *plan, bfft_exchange *exchanges, const char **reasons)
+{
+    const bfft_problem *problem = &plan->problem;
+    int64_t peers = count_peers(problem);
+    int count = 0;
+    if (count_sharers(problem)) {
+        exchanges[count] = BFFT_EXCHANGE_SHARED;
+        reasons[count++] = "ranks share a node";
+    }
+    if (peers >= 32 && bytes_per_place(problem) / peers < 16 * KIB) {
+        exchanges[count] = BFFT_EXCHANGE_ALLTOALL;
+        reasons[count++] = "there are many small messages";
+    }
+    exchanges[count] = BFFT_EXCHANGE_P2P;
+    reasons[count++] = "it suits few or large messages";
+    return count;
+}
+
+static int list_candidates(const bfft_plan *plan, bfft_exchange *exchanges, const char **reasons)
+{
+    int count = 0;
+    for (unsigned list = (unsigned)plan->options.exchange;; list >>= BFFT_LIST_BITS) {
+        unsigned entry = list % (1U << BFFT_LIST_BITS);
+        if (entry == BFFT_LIST_END)
+            return count;
+        if (entry == BFFT_EXCHANGE_AUTO)
+            return count + list_automatic(plan, exchanges + count, reasons + count);
+        exchanges[count] = (bfft_exchange)entry;
+        reasons[count++] = "as asked";
+    }
+}
+
+/* A window costs a communicator and a collective release, and cannot be the user's own memory. */
+static bool may_share(const bfft_plan *plan)
+{
+    for (unsigned list = (unsigned)plan->options.exchange; list; list >>= BFFT_LIST_BITS)
+        if (list % (1U << BFFT_LIST_BITS) == BFFT_EXCHANGE_SHARED)
+            return true;
+    return bytes_per_place(&plan->problem) >= 256 * KIB && !plan->options.memory &&
+           !(plan->problem.transform.flags & BFFT_USER_WORK);
+}
+
+bfft_status bfft_setup_choose(bfft_plan *plan)
+{
+    if (bfft_group_size(plan->group) == 1)
+        return bfft_setup_attempt(plan, (bfft_choices){BFFT_EXCHANGE_P2P, 1, false});
+    if (may_share(plan))
+        BFFT_TRY(find_domains(plan));
+    bfft_exchange exchanges[2 * BFFT_EXCHANGE_COUNT];
+    const char *reasons[2 * BFFT_EXCHANGE_COUNT];
+    int count = list_candidates(plan, exchanges, reasons);
+    bfft_status status = BFFT_ERR_UNSUPPORTED;
+    for (int i = 0; i < count && status == BFFT_ERR_UNSUPPORTED; i++) {
+        bfft_choices choices = {exchanges[i], bfft_setup_estimate_chunks(plan, exchanges[i]),
+                                false};
+        status = bfft_setup_attempt(plan, choices);
+        if (status == BFFT_OK)
+            bfft_text_add(&plan->reasons, "%s", reasons[i]);
+        else if (status == BFFT_ERR_UNSUPPORTED && exchanges[i] != BFFT_EXCHANGE_P2P)
+            bfft_internal_set_error("%s cannot serve: %s", bfft_exchange_name(exchanges[i]),
+                                    bfft_last_error());
+        if (status == BFFT_ERR_UNSUPPORTED)
+            bfft_text_add(&plan->reasons, "%s; ", bfft_last_error());
+    }
+    return status;
+}
