@@ -45,12 +45,14 @@ typedef struct bfft_options {
     int share_ranks;
     int gpu_aware;
     int effort;
+    int tuning_ms;
     int log;
     int timing;
     int peer;
     int virtual_devices;
     char compile_for[32];
     char cache_dir[BFFT_OPTION_PATH_BYTES];
+    char tuning_file[BFFT_OPTION_PATH_BYTES];
 } bfft_options;
 
 /* Changes nothing on failure. */

@@ -23,6 +23,17 @@ bfft_status bfft_group_allgather(bfft_group *group, void *items, int item_bytes,
     return group ? group->api->allgather(group, items, item_bytes, counts, firsts) : BFFT_OK;
 }
 
+bfft_status bfft_group_longest(bfft_group *group, double seconds, double *longest)
+{
+    int64_t negated = -(int64_t)(1e9 * seconds);
+    if (group) {
+        BFFT_TRY(group->api->min_start(group, negated));
+        BFFT_TRY(group->api->min_finish(group, &negated));
+    }
+    *longest = -1e-9 * (double)negated;
+    return BFFT_OK;
+}
+
 bfft_status bfft_group_blame(const bfft_group *group, bfft_status status)
 {
     if (status != BFFT_OK && group)

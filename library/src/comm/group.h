@@ -60,6 +60,8 @@ static inline int bfft_group_size(const bfft_group *group)
 
 bfft_status bfft_group_allgather(bfft_group *group, void *items, int item_bytes, const int *counts,
                                  const int *firsts);
+/* The longest of the ranks' times. */
+bfft_status bfft_group_longest(bfft_group *group, double seconds, double *longest);
 /* Puts this rank's number before the message of a failure that only it may have. */
 bfft_status bfft_group_blame(const bfft_group *group, bfft_status status);
 /* Gives every rank the status and the message of the lowest rank that failed. */

@@ -76,13 +76,20 @@ int bfft_setup_estimate_chunks(const bfft_plan *plan, bfft_exchange exchange)
     return (int)bfft_max(1, bfft_min(bytes_per_place(problem) / least, 16));
 }
 
+/* A window costs a communicator and a collective release, and cannot be the user's own memory. */
+static bool is_worth_sharing(const bfft_plan *plan)
+{
+    return bytes_per_place(&plan->problem) >= 256 * KIB && !plan->options.memory &&
+           !(plan->problem.transform.flags & BFFT_USER_WORK);
+}
+
 /* The transports that "auto" tries, best first, with the reason for each. Returns their count. */
 static int list_automatic(const bfft_plan *plan, bfft_exchange *exchanges, const char **reasons)
 {
     const bfft_problem *problem = &plan->problem;
     int64_t peers = count_peers(problem);
     int count = 0;
-    if (count_sharers(problem)) {
+    if (count_sharers(problem) && is_worth_sharing(plan)) {
         exchanges[count] = BFFT_EXCHANGE_SHARED;
         reasons[count++] = "ranks share a node";
     }
@@ -109,22 +116,35 @@ static int list_candidates(const bfft_plan *plan, bfft_exchange *exchanges, cons
     }
 }
 
-/* A window costs a communicator and a collective release, and cannot be the user's own memory. */
-static bool may_share(const bfft_plan *plan)
+static bool is_listed(const bfft_plan *plan, bfft_exchange exchange)
 {
-    for (unsigned list = (unsigned)plan->options.exchange; list; list >>= BFFT_LIST_BITS)
-        if (list % (1U << BFFT_LIST_BITS) == BFFT_EXCHANGE_SHARED)
-            return true;
-    return bytes_per_place(&plan->problem) >= 256 * KIB && !plan->options.memory &&
-           !(plan->problem.transform.flags & BFFT_USER_WORK);
+    for (unsigned list = (unsigned)plan->options.exchange;; list >>= BFFT_LIST_BITS) {
+        unsigned entry = list % (1U << BFFT_LIST_BITS);
+        if (entry == exchange || entry == BFFT_EXCHANGE_AUTO || entry == BFFT_LIST_END)
+            return entry == exchange;
+    }
+}
+
+bool bfft_setup_may_try(const bfft_plan *plan, bfft_exchange exchange)
+{
+    return is_listed(plan, exchange) ||
+           (is_listed(plan, BFFT_EXCHANGE_AUTO) &&
+            (exchange != BFFT_EXCHANGE_SHARED ||
+             (count_sharers(&plan->problem) && is_worth_sharing(plan))));
+}
+
+bfft_status bfft_setup_survey(bfft_plan *plan)
+{
+    bool needed = is_listed(plan, BFFT_EXCHANGE_SHARED) || is_worth_sharing(plan) ||
+                  plan->options.tuning_file[0];
+    return needed && bfft_group_size(plan->group) > 1 ? find_domains(plan) : BFFT_OK;
 }
 
 bfft_status bfft_setup_choose(bfft_plan *plan)
 {
     if (bfft_group_size(plan->group) == 1)
         return bfft_setup_attempt(plan, (bfft_choices){BFFT_EXCHANGE_P2P, 1, false});
-    if (may_share(plan))
-        BFFT_TRY(find_domains(plan));
+
     bfft_exchange exchanges[2 * BFFT_EXCHANGE_COUNT];
     const char *reasons[2 * BFFT_EXCHANGE_COUNT];
     int count = list_candidates(plan, exchanges, reasons);

@@ -62,7 +62,8 @@ static bfft_status fill_plan(bfft_plan *plan, const bfft_desc *desc)
     BFFT_TRY(bfft_setup_gather(plan, desc));
     plan->problem.low_memory = plan->options.memory;
     BFFT_TRY(bfft_internal_group_agree(group, bfft_problem_complete(&plan->problem, &plan->pool)));
-    BFFT_TRY(bfft_setup_choose(plan));
+    BFFT_TRY(bfft_setup_survey(plan));
+    BFFT_TRY(bfft_setup_tune(plan));
     BFFT_TRY(bfft_internal_group_agree(group, bfft_group_blame(group, bfft_setup_describe(plan))));
     if (plan->options.log)
         (void)fprintf(stderr, "brickfft plan: %s", plan->description.data);

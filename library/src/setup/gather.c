@@ -114,6 +114,8 @@ static bfft_status prepare_locally(gathering *g)
     mine->share_ranks = options->share_ranks;
     mine->gpu_aware = options->gpu_aware;
     mine->effort = options->effort;
+    mine->tuning_ms = options->tuning_ms;
+    mine->tuning_file = options->tuning_file[0] != '\0';
     mine->mpi_takes_its_gpus = true;
     for (int i = 0; i < plan->executor.site_count && g->ranks > 1; i++)
         if (bfft_site_is_gpu(&plan->executor.sites[i]))
@@ -145,17 +147,22 @@ static bfft_status expect_same(const char *what, int axis, double first, double 
 static bfft_status compare_options(const bfft_rank_facts *first, const bfft_rank_facts *other,
                                    int rank)
 {
-    const char *name = first->exchange != other->exchange         ? "exchange"
-                       : first->chunks != other->chunks           ? "chunks"
-                       : first->memory != other->memory           ? "memory"
-                       : first->share_ranks != other->share_ranks ? "share_ranks"
-                       : first->gpu_aware != other->gpu_aware     ? "gpu_aware"
-                       : first->effort != other->effort           ? "effort"
-                                                                  : NULL;
-    if (name)
-        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
-                         "ranks disagree on the option %s: rank %d has another value than rank 0",
-                         name, rank);
+#define COMPARE(option)                                                                            \
+    {                                                                                              \
+#option, first->option == other->option                                                    \
+    }
+    const struct {
+        const char *name;
+        bool same;
+    } options[] = {COMPARE(exchange),  COMPARE(chunks), COMPARE(memory),    COMPARE(share_ranks),
+                   COMPARE(gpu_aware), COMPARE(effort), COMPARE(tuning_ms), COMPARE(tuning_file)};
+#undef COMPARE
+    for (int i = 0; i < BFFT_COUNT_OF(options); i++)
+        if (!options[i].same)
+            return BFFT_FAIL(
+                BFFT_ERR_ARGUMENT,
+                "ranks disagree on the option %s: rank %d has another value than rank 0",
+                options[i].name, rank);
     return BFFT_OK;
 }
 

@@ -3,6 +3,7 @@
 #define BFFT_SETUP_SETUP_H
 
 #include "exec/executor.h"
+#include "setup/choices.h"
 #include "setup/threads.h"
 
 /* On one rank. */
@@ -18,13 +19,6 @@ struct bfft_desc {
     bfft_options options;
     bfft_group *group;
 };
-
-/* What all ranks choose together. */
-typedef struct bfft_choices {
-    bfft_exchange exchange;
-    int chunks;
-    bool pencils;
-} bfft_choices;
 
 struct bfft_plan {
     bfft_pool pool;
@@ -46,9 +40,16 @@ void bfft_setup_free(bfft_plan *plan);
 
 /* create.c. Collective. Gives the plan a graph and a running executor, in place of any it has. */
 bfft_status bfft_setup_attempt(bfft_plan *plan, bfft_choices choices);
-/* choose.c. Collective. Attempts the transports that the options allow, until one serves. */
+/* choose.c. The first two are collective. One finds which places can share memory; the other then
+ * attempts the transports that the options allow, until one serves. */
+bfft_status bfft_setup_survey(bfft_plan *plan);
 bfft_status bfft_setup_choose(bfft_plan *plan);
+bool bfft_setup_may_try(const bfft_plan *plan, bfft_exchange exchange);
 int bfft_setup_estimate_chunks(const bfft_plan *plan, bfft_exchange exchange);
+/* tune.c. Collective. Takes the saved choices, or the estimated or measured ones. */
+bfft_status bfft_setup_tune(bfft_plan *plan);
+/* trial.c. Collective. The time of one execution on its slowest rank. */
+bfft_status bfft_setup_time(bfft_plan *plan, double *seconds);
 
 /* The lists that are gathered. */
 enum { BFFT_LIST_INPUT, BFFT_LIST_OUTPUT, BFFT_LIST_PLACES, BFFT_LIST_SLOTS, BFFT_LIST_COUNT };
@@ -57,6 +58,7 @@ enum { BFFT_LIST_INPUT, BFFT_LIST_OUTPUT, BFFT_LIST_PLACES, BFFT_LIST_SLOTS, BFF
 typedef struct bfft_rank_facts {
     bfft_transform transform;
     int check, compiles_only, exchange, chunks, memory, share_ranks, gpu_aware, effort;
+    int tuning_ms, tuning_file;
     bool mpi_takes_its_gpus;
     int counts[BFFT_LIST_COUNT];
     bfft_cores cores;

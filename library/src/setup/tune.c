@@ -1,0 +1,179 @@
+/* The options "effort" and "tuning_file": choices that were measured, now or in an earlier run. */
+#include "base/arithmetic.h"
+#include "base/clock.h"
+#include "setup/setup.h"
+#include "setup/tuning_file.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define DEFAULT_TUNING_MS 10000
+/* A choice must be this much faster than the best so far, which is more than most noise. */
+#define MARGIN 0.97
+
+/* Digit by digit, so that keys do not depend on padding or byte order. */
+static void mix(uint64_t *hash, const int64_t *values, int count)
+{
+    for (int i = 0; i < 8 * count; i++)
+        *hash = bfft_hash(
+            *hash, &(unsigned char){(unsigned char)((uint64_t)values[i / 8] >> i % 8 * 8)}, 1);
+}
+
+#define MIX(hash, ...)                                                                             \
+    mix(hash, (const int64_t[]){__VA_ARGS__}, BFFT_COUNT_OF(((const int64_t[]){__VA_ARGS__})))
+
+static bfft_tuning_key make_key(const bfft_plan *plan)
+{
+    const bfft_problem *problem = &plan->problem;
+    const bfft_transform *transform = &problem->transform;
+    const bfft_options *options = &plan->options;
+    bfft_tuning_key key = {BFFT_HASH_SEED, BFFT_HASH_SEED};
+    MIX(&key.problem, transform->kind, transform->precision, transform->ndim, transform->flags,
+        options->exchange, options->chunks, options->memory);
+    for (int axis = 0; axis < transform->ndim; axis++)
+        MIX(&key.problem, transform->lengths[axis], transform->axes[axis]);
+    for (int side = 0; side < 2; side++) {
+        for (int i = 0; i < problem->sides[side].count; i++) {
+            const bfft_placed_brick *item = &problem->sides[side].items[i];
+            MIX(&key.problem, side, item->place);
+            mix(&key.problem, item->brick.lower, transform->ndim);
+            mix(&key.problem, item->brick.upper, transform->ndim);
+            mix(&key.problem, item->brick.stride, transform->ndim);
+        }
+    }
+    MIX(&key.hardware, plan->executor.isa, plan->executor.threads, plan->gpu_aware);
+    for (const bfft_place *place = problem->places; place < problem->places + problem->place_count;
+         place++)
+        MIX(&key.hardware, place->rank, place->device.backend, place->domain,
+            place->limits.max_length, place->limits.max_plane_bytes, place->limits.cache_bytes);
+    for (int i = 0; i < plan->executor.site_count; i++) {
+        const char *name = plan->executor.sites[i].gpu.name;
+        key.hardware = bfft_hash(key.hardware, name, strlen(name));
+    }
+    return key;
+}
+
+typedef struct search {
+    bfft_plan *plan;
+    double start;
+    bfft_choices best;
+    double best_seconds;
+    int tried;
+    bool out_of_time;
+} search;
+
+static bool same_choices(bfft_choices a, bfft_choices b)
+{
+    return a.exchange == b.exchange && a.chunks == b.chunks && a.pencils == b.pencils;
+}
+
+/* A choice that cannot serve, or needs too much memory, only loses. */
+static bfft_status try_choices(search *s, bfft_choices choices)
+{
+    bfft_plan *plan = s->plan;
+    if (same_choices(choices, s->best))
+        return BFFT_OK;
+    double elapsed, seconds = 0;
+    BFFT_TRY(bfft_group_longest(plan->group, bfft_clock_seconds() - s->start, &elapsed));
+    s->out_of_time =
+        1e3 * elapsed >= (plan->options.tuning_ms ? plan->options.tuning_ms : DEFAULT_TUNING_MS);
+    if (s->out_of_time)
+        return BFFT_OK;
+    bfft_status status = bfft_setup_attempt(plan, choices);
+    if (status == BFFT_OK)
+        status = bfft_setup_time(plan, &seconds);
+    if (status != BFFT_OK)
+        return status == BFFT_ERR_UNSUPPORTED || status == BFFT_ERR_MEMORY ? BFFT_OK : status;
+    s->tried++;
+    if (seconds < MARGIN * s->best_seconds) {
+        s->best = choices;
+        s->best_seconds = seconds;
+    }
+    return BFFT_OK;
+}
+
+/* One kind of choice at a time, starting from the estimate's, which the plan has. */
+static bfft_status measure(bfft_plan *plan)
+{
+    search s = {.plan = plan, .start = bfft_clock_seconds(), .best = plan->choices, .tried = 1};
+    BFFT_TRY(bfft_setup_time(plan, &s.best_seconds));
+    bfft_choices estimate = s.best;
+    for (bfft_exchange exchange = BFFT_EXCHANGE_P2P; exchange < BFFT_EXCHANGE_COUNT; exchange++)
+        if (exchange != estimate.exchange && bfft_setup_may_try(plan, exchange))
+            BFFT_TRY(try_choices(
+                &s, (bfft_choices){exchange, bfft_setup_estimate_chunks(plan, exchange), false}));
+    for (int chunks = 1; chunks <= 16 && !plan->options.chunks && !plan->options.memory;
+         chunks *= 4)
+        BFFT_TRY(try_choices(&s, (bfft_choices){s.best.exchange, chunks, false}));
+    if (plan->problem.transform.ndim > 2 && plan->problem.place_count > 3)
+        BFFT_TRY(try_choices(&s, (bfft_choices){s.best.exchange, s.best.chunks, true}));
+
+    if (!same_choices(plan->choices, s.best))
+        BFFT_TRY(bfft_setup_attempt(plan, s.best));
+    bfft_text_free(&plan->reasons);
+    bfft_text_add(&plan->reasons, "measured: the fastest of %d choices%s, at %.0f microseconds",
+                  s.tried, s.out_of_time ? " within the time limit" : "", 1e6 * s.best_seconds);
+    return BFFT_OK;
+}
+
+static bfft_status save(const bfft_plan *plan)
+{
+    const bfft_transform *transform = &plan->problem.transform;
+    bfft_text comment = {0};
+    bfft_text_add(&comment, "%s, f%d, ", bfft_kind_name(transform->kind),
+                  32 << transform->precision);
+    for (int axis = 0; axis < transform->ndim; axis++)
+        bfft_text_add(&comment, "%s%" PRId64, axis ? "x" : "", transform->lengths[axis]);
+    bfft_text_add(&comment, ", %d ranks", plan->problem.rank_count);
+    bfft_status status = comment.failed
+                             ? BFFT_OUT_OF_MEMORY()
+                             : bfft_tuning_file_add(plan->options.tuning_file, make_key(plan),
+                                                    plan->choices, comment.data);
+    bfft_text_free(&comment);
+    return status;
+}
+
+/* Only rank 0 touches the file. */
+static bfft_status use_saved(bfft_plan *plan, bool *used)
+{
+    struct {
+        bool found;
+        bfft_choices choices;
+    } saved;
+    memset(&saved, 0, sizeof saved);
+    bfft_status status = BFFT_OK;
+    if (plan->problem.rank == 0)
+        status = bfft_tuning_file_find(plan->options.tuning_file, make_key(plan), &saved.choices,
+                                       &saved.found);
+    BFFT_TRY(bfft_internal_group_agree(plan->group, status));
+    BFFT_TRY(plan->group->api->broadcast(plan->group, &saved, sizeof saved, 0));
+    status = saved.found ? bfft_setup_attempt(plan, saved.choices) : BFFT_ERR_UNSUPPORTED;
+    *used = status == BFFT_OK;
+    if (*used)
+        bfft_text_add(&plan->reasons, "from the tuning file");
+    else if (saved.found)
+        bfft_text_add(&plan->reasons, "the tuning file's choice cannot serve: %s; ",
+                      bfft_last_error());
+    else
+        bfft_text_add(&plan->reasons,
+                      "the tuning file has nothing for this problem, hardware and release; ");
+    return status == BFFT_ERR_UNSUPPORTED ? BFFT_OK : status;
+}
+
+bfft_status bfft_setup_tune(bfft_plan *plan)
+{
+    /* All the choices are about other ranks. */
+    if (bfft_group_size(plan->group) == 1 || plan->options.compile_for[0])
+        return bfft_setup_choose(plan);
+    bool used = false;
+    if (plan->options.tuning_file[0])
+        BFFT_TRY(use_saved(plan, &used));
+    if (used)
+        return BFFT_OK;
+    BFFT_TRY(bfft_setup_choose(plan));
+    if (plan->options.effort != BFFT_EFFORT_MEASURE)
+        return BFFT_OK;
+    BFFT_TRY(measure(plan));
+    bool saves = plan->problem.rank == 0 && plan->options.tuning_file[0];
+    return bfft_internal_group_agree(plan->group, saves ? save(plan) : BFFT_OK);
+}

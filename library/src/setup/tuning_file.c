@@ -1,0 +1,200 @@
+#include "setup/tuning_file.h"
+
+#include "base/status.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAGIC "brickfft-tuning"
+#define FORMAT_VERSION "1"
+#define BLANKS " \t"
+
+typedef enum field { PROBLEM, HARDWARE, LIBRARY, EXCHANGE, CHUNKS, MIDDLE, FIELD_COUNT } field;
+
+static const char *const field_names[] = {"problem",  "hardware", "library",
+                                          "exchange", "chunks",   "middle"};
+
+typedef struct reader {
+    bfft_tuning_key key;
+    bool has_header, found;
+    bfft_choices choices;
+} reader;
+
+static bfft_status fail_with_errno(const char *verb, const char *path)
+{
+    return BFFT_FAIL(BFFT_ERR_IO, "cannot %s the tuning file %s: %s", verb, path, strerror(errno));
+}
+
+static bool read_hash(const char *text, uint64_t *hash)
+{
+    *hash = strtoull(text, NULL, 16);
+    return strlen(text) == 16 && strspn(text, "0123456789abcdef") == 16;
+}
+
+/* Entries of other releases may name transports that this one lacks, so only ours are read on. */
+static bfft_status read_entry(reader *r, const char *const *values)
+{
+    bfft_tuning_key key;
+    if (!read_hash(values[PROBLEM], &key.problem) || !read_hash(values[HARDWARE], &key.hardware))
+        return BFFT_FAIL(BFFT_ERR_IO, "problem and hardware take 16 hexadecimal digits");
+    bool pencils = strcmp(values[MIDDLE], "pencils") == 0;
+    if (!pencils && strcmp(values[MIDDLE], "slabs") != 0)
+        return BFFT_FAIL(BFFT_ERR_IO, "middle is \"%.40s\", not slabs or pencils", values[MIDDLE]);
+    if (strcmp(values[LIBRARY], bfft_version()) != 0)
+        return BFFT_OK;
+
+    bfft_exchange exchange = BFFT_EXCHANGE_P2P;
+    while (exchange < BFFT_EXCHANGE_COUNT &&
+           strcmp(values[EXCHANGE], bfft_exchange_name(exchange)) != 0)
+        exchange++;
+    if (exchange == BFFT_EXCHANGE_COUNT)
+        return BFFT_FAIL(BFFT_ERR_IO, "there is no transport \"%.40s\"", values[EXCHANGE]);
+    char *end;
+    long chunks = strtol(values[CHUNKS], &end, 10);
+    if (*end || chunks < 1 || chunks > BFFT_MAX_CHUNKS)
+        return BFFT_FAIL(BFFT_ERR_IO, "chunks is \"%.40s\", not 1 to %d", values[CHUNKS],
+                         BFFT_MAX_CHUNKS);
+    if (key.problem == r->key.problem && key.hardware == r->key.hardware) {
+        r->choices = (bfft_choices){exchange, (int)chunks, pencils};
+        r->found = true;
+    }
+    return BFFT_OK;
+}
+
+static bfft_status read_line(reader *r, char *line)
+{
+    char *rest;
+    line[strcspn(line, "#")] = '\0';
+    char *word = strtok_r(line, BLANKS "=", &rest);
+    if (!word)
+        return BFFT_OK;
+    /* Two jobs that start a file at once, or files that were joined, repeat the first line. */
+    if (strcmp(word, MAGIC) == 0) {
+        const char *version = strtok_r(NULL, BLANKS, &rest);
+        if (!version || strcmp(version, FORMAT_VERSION) != 0)
+            return BFFT_FAIL(BFFT_ERR_IO,
+                             "its format is \"%.40s\", and this release reads " FORMAT_VERSION,
+                             version ? version : "");
+        r->has_header = true;
+        return BFFT_OK;
+    }
+    if (!r->has_header)
+        return BFFT_FAIL(BFFT_ERR_IO, "it is not a tuning file, which starts with \"" MAGIC "\"");
+
+    const char *values[FIELD_COUNT] = {0};
+    for (; word; word = strtok_r(NULL, BLANKS "=", &rest)) {
+        field f = PROBLEM;
+        while (f < FIELD_COUNT && strcmp(word, field_names[f]) != 0)
+            f++;
+        if (f == FIELD_COUNT || values[f])
+            return BFFT_FAIL(BFFT_ERR_IO, "\"%.40s\" is not a field, or comes twice", word);
+        values[f] = strtok_r(NULL, BLANKS "=", &rest);
+    }
+    for (field f = PROBLEM; f < FIELD_COUNT; f++)
+        if (!values[f])
+            return BFFT_FAIL(BFFT_ERR_IO, "the field %s is missing", field_names[f]);
+    return read_entry(r, values);
+}
+
+static bfft_status read_text(reader *r, const char *path, char *text, size_t length)
+{
+    if (memchr(text, '\0', length))
+        return BFFT_FAIL(BFFT_ERR_IO,
+                         "the tuning file %s has zero bytes in it; it must be UTF-8 or ASCII text",
+                         path);
+    for (size_t i = 0; i < length; i++)
+        if (text[i] >= 'A' && text[i] <= 'Z')
+            text[i] = (char)(text[i] - 'A' + 'a');
+    for (int number = 1; *text; number++) {
+        if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+            text += 3;
+        char *end = text + strcspn(text, "\r\n");
+        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        if (read_line(r, text) != BFFT_OK)
+            return BFFT_FAIL(BFFT_ERR_IO, "tuning file %s, line %d: %s", path, number,
+                             bfft_last_error());
+        text = next;
+    }
+    return BFFT_OK;
+}
+
+static bfft_status read_file(reader *r, const char *path, int file)
+{
+    struct stat facts;
+    if (fstat(file, &facts) != 0)
+        return fail_with_errno("read", path);
+    if (!S_ISREG(facts.st_mode) || facts.st_size > BFFT_MAX_TUNING_FILE_BYTES)
+        return BFFT_FAIL(BFFT_ERR_IO,
+                         "the tuning file %s is not a plain file of at most %" PRId64 " bytes",
+                         path, BFFT_MAX_TUNING_FILE_BYTES);
+    size_t size = (size_t)facts.st_size, length = 0;
+    char *text = calloc(size + 1, 1);
+    if (!text)
+        return BFFT_OUT_OF_MEMORY();
+    ssize_t got = 0;
+    while (length < size && (got = read(file, text + length, size - length)) > 0)
+        length += (size_t)got;
+    bfft_status status = got < 0 ? fail_with_errno("read", path) : read_text(r, path, text, length);
+    free(text);
+    return status;
+}
+
+bfft_status bfft_tuning_file_find(const char *path, bfft_tuning_key key, bfft_choices *choices,
+                                  bool *found)
+{
+    reader r = {.key = key};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0 && errno != ENOENT)
+        return fail_with_errno("open", path);
+    if (file >= 0) {
+        bfft_status status = read_file(&r, path, file);
+        close(file);
+        BFFT_TRY(status);
+    }
+    *choices = r.choices;
+    *found = r.found;
+    return BFFT_OK;
+}
+
+static bfft_status append(const char *path, int file, bfft_tuning_key key, bfft_choices choices,
+                          const char *comment)
+{
+    reader r = {0};
+    BFFT_TRY(read_file(&r, path, file));
+    char last = '\n';
+    off_t size = lseek(file, 0, SEEK_END);
+    if (size > 0 && pread(file, &last, 1, size - 1) != 1)
+        return fail_with_errno("read", path);
+    bfft_text text = {0};
+    bfft_text_add(&text,
+                  "%s%sproblem=%016" PRIx64 " hardware=%016" PRIx64
+                  " library=%s exchange=%s chunks=%d middle=%s # %s\n",
+                  last == '\n' ? "" : "\n", r.has_header ? "" : MAGIC " " FORMAT_VERSION "\n",
+                  key.problem, key.hardware, bfft_version(), bfft_exchange_name(choices.exchange),
+                  choices.chunks, choices.pencils ? "pencils" : "slabs", comment);
+    /* One write, so that the entries of two jobs do not mix. */
+    bfft_status status = text.failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
+    if (status == BFFT_OK && write(file, text.data, text.length) != (ssize_t)text.length)
+        status = fail_with_errno("write", path);
+    bfft_text_free(&text);
+    return status;
+}
+
+bfft_status bfft_tuning_file_add(const char *path, bfft_tuning_key key, bfft_choices choices,
+                                 const char *comment)
+{
+    int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0)
+        return fail_with_errno("write", path);
+    bfft_status status = append(path, file, key, choices, comment);
+    if (close(file) != 0 && status == BFFT_OK)
+        status = fail_with_errno("write", path);
+    return status;
+}
