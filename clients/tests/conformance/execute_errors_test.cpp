@@ -99,6 +99,26 @@ TEST(ExecuteErrors, BuffersOverlap)
                    {"brick 1", "overlap"});
     expect_refusal(two_bricks_a_rank(), [](Call &call) { call.in[0] = shifted(call.out[1], 16); },
                    {"brick 0", "brick 1", "overlap"});
+    expect_refusal(two_bricks_a_rank(), [](Call &call) { call.out[1] = call.out[0]; },
+                   {"output brick 0", "output brick 1", "overlap"});
+    expect_refusal(two_bricks_a_rank().in_place(),
+                   [](Call &call) { call.in[1] = call.out[1] = call.out[0]; },
+                   {"output brick 0", "output brick 1", "overlap"});
+}
+
+TEST(ExecuteErrors, WorkBufferOverlapsABrick)
+{
+    const Problem problem =
+        two_bricks_a_rank().with_flags(BFFT_USER_WORK).with_option("exchange", "p2p");
+    const bfft_device device = problem.devices.back()[0];
+    const int64_t bytes = 1 << 20;
+    const Buffer work(device, bytes);
+    const auto overlap = [&](Call &call) {
+        EXPECT_EQ(bfft_exec_set_work_buffer(call.exec.get(), device, work.pointer(), bytes),
+                  BFFT_OK);
+        call.in[0] = shifted(work.pointer(), 16);
+    };
+    expect_refusal(problem, overlap, {"input brick 0", "work", "overlap"});
 }
 
 TEST(DeviceErrors, WorkBufferIsShortOrMissing)

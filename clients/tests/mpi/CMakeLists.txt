@@ -3,7 +3,7 @@ target_compile_definitions(test_mpi_group PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPI
 target_link_libraries(test_mpi_group PUBLIC test_harness brickfft_mpi brickfft MPI::MPI_C)
 
 add_executable(brickfft-test-mpi large_test.cpp)
-bfft_add_test_sources(brickfft-test-mpi main.cpp communicators_test.cpp)
+bfft_add_test_sources(brickfft-test-mpi main.cpp communicators_test.cpp tuning_test.cpp)
 target_link_libraries(brickfft-test-mpi PRIVATE conformance_tests test_mpi_group)
 
 add_executable(brickfft-test-mpi-lifetime)

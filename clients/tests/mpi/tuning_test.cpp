@@ -15,7 +15,8 @@ class Tuning : public testing::Test
 protected:
     void SetUp() override
     {
-        path_ = testing::TempDir() + "brickfft-tuning-" + world().gather(std::to_string(getpid()))[0];
+        path_ =
+            testing::TempDir() + "brickfft-tuning-" + world().gather(std::to_string(getpid()))[0];
     }
 
     void TearDown() override
@@ -31,7 +32,9 @@ protected:
 
     Problem with_file(const char *effort, const Shape &lengths = {12, 10, 8}) const
     {
-        return Problem(r2c64, lengths).with_option("effort", effort).with_option("tuning_file", path_);
+        return Problem(r2c64, lengths)
+            .with_option("effort", effort)
+            .with_option("tuning_file", path_);
     }
 
     // Only rank 0 uses the file.
@@ -64,7 +67,8 @@ private:
 std::string transport_of(const Plan &plan)
 {
     std::cmatch found;
-    std::regex_search(bfft_plan_describe(plan.get()), found, std::regex("transport: .*\n  chunks: \\d+"));
+    std::regex_search(bfft_plan_describe(plan.get()), found,
+                      std::regex("transport: .*\n  chunks: \\d+"));
     return found.str();
 }
 
@@ -74,7 +78,8 @@ TEST_F(Tuning, AllRanksTakeOneWinnerWhichIsRight)
 {
     const unsigned user_work = BFFT_USER_WORK;
     for (Problem problem :
-         {Problem(forward32, {16, 12, 10}), Problem(c2r64, {16, 12, 10}).in_place().with_flags(user_work),
+         {Problem(forward32, {16, 12, 10}),
+          Problem(c2r64, {16, 12, 10}).in_place().with_flags(user_work),
           Problem(forward64, {1031}).with_callbacks(Callbacks::mirrored, Callbacks::detached)}) {
         problem.with_option("effort", "measure");
         const Plan plan = make_plan(problem);
@@ -87,13 +92,16 @@ TEST_F(Tuning, AllRanksTakeOneWinnerWhichIsRight)
 
 TEST_F(Tuning, KeepsToWhatTheUserFixed)
 {
-    const Plan plan = make_plan(with_file("measure").with_option("exchange", "alltoall").with_option("chunks", "5"));
-    EXPECT_TRUE(std::regex_match(transport_of(plan), std::regex("transport: alltoall .*\n  chunks: 5")));
+    const Plan plan = make_plan(
+        with_file("measure").with_option("exchange", "alltoall").with_option("chunks", "5"));
+    EXPECT_TRUE(
+        std::regex_match(transport_of(plan), std::regex("transport: alltoall .*\n  chunks: 5")));
 }
 
 TEST_F(Tuning, SavedChoicesServeOnlyTheirOwnProblem)
 {
-    EXPECT_NE(transport_of(make_plan(with_file("estimate"))).find("has nothing"), std::string::npos);
+    EXPECT_NE(transport_of(make_plan(with_file("estimate"))).find("has nothing"),
+              std::string::npos);
     EXPECT_EQ(read(), "");
     const std::string measured = transport_of(make_plan(with_file("measure")));
     const std::string saved = read();
@@ -101,7 +109,8 @@ TEST_F(Tuning, SavedChoicesServeOnlyTheirOwnProblem)
         EXPECT_EQ(transport_of(make_plan(with_file(effort))),
                   std::regex_replace(measured, std::regex("\\(.*\\)"), "(from the tuning file)"));
     EXPECT_EQ(read(), saved);
-    EXPECT_NE(transport_of(make_plan(with_file("estimate", {12, 10, 9}))).find("has nothing"), std::string::npos);
+    EXPECT_NE(transport_of(make_plan(with_file("estimate", {12, 10, 9}))).find("has nothing"),
+              std::string::npos);
 }
 
 TEST_F(Tuning, OrdinarySpellingsMeanTheSame)
@@ -111,12 +120,14 @@ TEST_F(Tuning, OrdinarySpellingsMeanTheSame)
         return std::regex_replace(plain, std::regex(from), to);
     };
     for (const std::string &text :
-         {plain, "\xef\xbb\xbf" + plain, with("\n", "\r\n"), with("\n", "\r"), with("\n", "\n\n \t\n"),
-          "# notes\n" + plain, with(" #.*\n$", ""), with(" ", "\t "), with("=", " = "),
-          with("exchange=alltoall", "Exchange=AllToAll"), with("chunks=3", "chunks=2") + plain}) {
+         {plain, "\xef\xbb\xbf" + plain, with("\n", "\r\n"), with("\n", "\r"),
+          with("\n", "\n\n \t\n"), "# notes\n" + plain, with(" #.*\n$", ""), with(" ", "\t "),
+          with("=", " = "), with("exchange=alltoall", "Exchange=AllToAll"),
+          with("chunks=3", "chunks=2") + plain}) {
         write(text);
         const Plan plan = make_plan(with_file("estimate"));
-        EXPECT_EQ(transport_of(plan), "transport: alltoall (from the tuning file)\n  chunks: 3") << text;
+        EXPECT_EQ(transport_of(plan), "transport: alltoall (from the tuning file)\n  chunks: 3")
+            << text;
     }
     EXPECT_TRUE(solves(with_file("estimate")));
 }
@@ -146,17 +157,21 @@ TEST_F(Tuning, DamageIsNamedAndTheFileIsLeftAlone)
 
 TEST_F(Tuning, EntriesOfOtherReleasesAreKept)
 {
-    const std::string stored = "brickfft-tuning 1\nproblem=290dec9274894977 hardware=33102c43f38aaba4 "
-                               "library=0.0.1 exchange=retired chunks=99 middle=slabs";
+    const std::string stored =
+        "brickfft-tuning 1\nproblem=290dec9274894977 hardware=33102c43f38aaba4 "
+        "library=0.0.1 exchange=retired chunks=99 middle=slabs";
     write(stored);
     make_plan(with_file("measure").with_option("tuning_ms", "1"));
     EXPECT_EQ(read().substr(0, stored.size() + 9), stored + "\nproblem=");
-    EXPECT_NE(transport_of(make_plan(with_file("estimate"))).find("from the tuning file"), std::string::npos);
+    EXPECT_NE(transport_of(make_plan(with_file("estimate"))).find("from the tuning file"),
+              std::string::npos);
 }
 
 TEST_F(Tuning, AFileThatCannotBeWrittenIsReported)
 {
     const std::string missing = path() + "/no/such/folder";
-    EXPECT_TRUE(refused(try_planning(with_file("measure").with_option("tuning_ms", "1").with_option("tuning_file", missing)),
-                        BFFT_ERR_IO, {"cannot write", missing}));
+    EXPECT_TRUE(refused(
+        try_planning(
+            with_file("measure").with_option("tuning_ms", "1").with_option("tuning_file", missing)),
+        BFFT_ERR_IO, {"cannot write", missing}));
 }

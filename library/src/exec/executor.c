@@ -118,6 +118,10 @@ bfft_status bfft_executor_prepare(bfft_executor *executor)
     BFFT_POOL_NEW(executor->pool, executor->pointers, graph->buffer_count);
     BFFT_POOL_NEW(executor->pool, executor->phase_seconds, graph->phase_count);
     BFFT_POOL_NEW(executor->pool, executor->exchange_marks, executor->site_count);
+    int range_count = graph->brick_count[0] + graph->brick_count[1] + executor->site_count;
+    BFFT_POOL_NEW(executor->pool, executor->ranges, range_count);
+    for (int i = 0; i < range_count; i++)
+        executor->ranges[i].number = i;
     BFFT_TRY(measure_bricks(executor, BFFT_INPUT));
     BFFT_TRY(measure_bricks(executor, BFFT_OUTPUT));
     BFFT_TRY(bfft_callback_map_create(executor));

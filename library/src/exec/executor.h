@@ -55,6 +55,13 @@ typedef struct bfft_device_callbacks {
     bfft_callback *bricks[2]; /* by side, and by position among the device's bricks */
 } bfft_device_callbacks;
 
+/* The addresses of one buffer of an execution. The input bricks are numbered first, then the output
+ * bricks, and then the sites' work buffers. */
+typedef struct bfft_range {
+    int number;
+    uintptr_t start, end;
+} bfft_range;
+
 /* What executions of a plan share with its bfft_exec objects, which may outlive it. */
 typedef struct bfft_anchor {
     atomic_int references;
@@ -83,6 +90,7 @@ typedef struct bfft_executor {
     void *cpu_scratch;
     double *phase_seconds;
     int64_t *brick_bytes[2];
+    bfft_range *ranges;
 
     void **pointers; /* for each buffer */
     bfft_device_callbacks *callback_map;
