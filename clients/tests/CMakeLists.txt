@@ -71,7 +71,7 @@ else()
   message(STATUS "No MPI: its tests are skipped")
 endif()
 
-foreach(folder kernels simulator gpu programs)
+foreach(folder kernels simulator gpu programs cluster)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

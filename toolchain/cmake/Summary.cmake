@@ -9,6 +9,7 @@ endfunction()
 
 message(STATUS "BrickFFT ${PROJECT_VERSION}, ${CMAKE_BUILD_TYPE}")
 bfft_report("MPI:    " MPI_C_FOUND "${MPI_C_COMPILER}" "put mpicc on the PATH")
+bfft_report("UCC:    " BFFT_UCC_INCLUDE_DIR "${BFFT_UCC_ROOT}" "UCC_HOME names the installation")
 bfft_report("OpenMP: " OpenMP_C_FOUND "${OpenMP_C_FLAGS}" "each process runs one thread")
 bfft_report("CUDA:   " BFFT_HAVE_CUDA "${BFFT_CUDA_MAJOR}, ${BFFT_CUDA_ROOT}"
   "BFFT_CUDA is ${BFFT_CUDA}; CUDA_HOME names the toolkit")

@@ -14,4 +14,20 @@ if(MPI_C_FOUND)
   set_target_properties(brickfft_mpi PROPERTIES
     C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+  # Only UCC's headers are needed: its library is opened at run time.
+  find_path(BFFT_UCC_INCLUDE_DIR ucc/api/ucc.h HINTS ${UCC_ROOT} ENV UCC_HOME ENV HPCX_UCC_DIR
+    PATH_SUFFIXES include DOC "The folder of the UCC headers")
+  if(BFFT_UCC_INCLUDE_DIR)
+    get_filename_component(root "${BFFT_UCC_INCLUDE_DIR}" DIRECTORY)
+    set(BFFT_UCC_ROOT "${root}" CACHE INTERNAL "")
+    target_sources(brickfft_mpi PRIVATE ucc.c ucc_team.c)
+    if(BUILD_SHARED_LIBS)
+      target_sources(brickfft_mpi PRIVATE ../device/vendor.c)
+    endif()
+    set_property(SOURCE ucc.c ucc_team.c APPEND PROPERTY
+      COMPILE_OPTIONS -isystem "${BFFT_UCC_INCLUDE_DIR}")
+    set_property(SOURCE mpi_group.c ucc_team.c APPEND PROPERTY
+      COMPILE_DEFINITIONS BFFT_UCC_ROOT="${root}")
+  endif()
 endif()

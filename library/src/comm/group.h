@@ -34,6 +34,7 @@ typedef struct bfft_group_api {
     void (*unshare)(void *window);
 
     const bfft_transport *p2p, *alltoall, *get;
+    const bfft_transport *ucc; /* NULL in a build without it */
 } bfft_group_api;
 
 struct bfft_group {

@@ -115,6 +115,9 @@ static const bfft_group_api api = {.check = check_running,
                                    .find_node = bfft_mpi_find_node,
                                    .share = bfft_mpi_share,
                                    .unshare = bfft_mpi_unshare,
+#ifdef BFFT_UCC_ROOT
+                                   .ucc = &bfft_transport_ucc,
+#endif
                                    .p2p = &bfft_transport_p2p,
                                    .alltoall = &bfft_transport_alltoall,
                                    .get = &bfft_transport_get};

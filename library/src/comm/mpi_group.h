@@ -28,6 +28,7 @@ static inline int bfft_mpi_tag(int exchange_id, int which)
 }
 
 extern const bfft_transport bfft_transport_p2p, bfft_transport_alltoall, bfft_transport_get;
+extern const bfft_transport bfft_transport_ucc;
 
 /* A channel of "p2p" with a tag of one's own. Local. */
 bfft_status bfft_mpi_p2p_create(void **created, const bfft_mpi_group *group, int tag,

@@ -31,7 +31,11 @@ static bfft_status prepare(bfft_plan *plan)
         bfft_exchange exchange = plan->choices.exchange;
         executor->transport = exchange == BFFT_EXCHANGE_ALLTOALL ? api->alltoall
                               : exchange == BFFT_EXCHANGE_GET    ? api->get
+                              : exchange == BFFT_EXCHANGE_UCC    ? api->ucc
                                                                  : api->p2p;
+        if (!executor->transport)
+            return BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
+                             "UCC was not found when the library was built; UCC_HOME names it");
         executor->gpu_aware = plan->gpu_aware && executor->transport->takes_gpu_memory;
     }
     BFFT_TRY(compare_decisions(plan));
