@@ -43,6 +43,7 @@ typedef struct search {
     bfft_dims todo;
     bfft_dims first, last; /* the axis, if any, that goes before all others, or after them */
     bfft_box box;          /* of the field so far */
+    bool ends_on_rows;     /* the last axis goes last, if one stage has all */
     bfft_route *route;
 } search;
 
@@ -98,7 +99,8 @@ static void add_step(search *s, bfft_stage *stage, int axis)
  * where their passes store into the blocks or load from them. */
 static void add_stage(search *s, const bfft_split *split, bfft_dims axes, bool spread)
 {
-    bool slowest_first = s->route->count > 0 || (axes & s->last);
+    bool slowest_first =
+        s->route->count > 0 || (axes & s->last) || (s->ends_on_rows && axes == s->todo);
     bfft_stage *stage = &s->route->stages[s->route->count++];
     *stage = (bfft_stage){.split = *split, .spread = spread};
     const bfft_dims groups[] = {axes & s->first, axes & ~s->first & ~s->last, axes & s->last};
@@ -183,7 +185,14 @@ static bfft_status choose_ends(bfft_builder *b, const search *s, const bfft_spli
 bfft_status bfft_route_find(bfft_builder *b, bfft_side start, const bfft_split *from,
                             const bfft_split *to, bfft_route *route)
 {
-    search s = search_start(&b->problem->transform, start, route);
+    const bfft_transform *transform = &b->problem->transform;
+    search s = search_start(transform, start, route);
+    /* A CPU prefetches and streams strided lines, but a callback is quick only on whole rows.
+     * With more axes, loading the slowest one from the user costs what that gains. */
+    s.ends_on_rows = __builtin_popcount(s.todo) == 2 && !s.first &&
+                     b->problem->places[b->workers[0]].device.backend == BFFT_CPU &&
+                     bfft_transform_has_callbacks(transform, BFFT_OUTPUT) &&
+                     !bfft_transform_has_callbacks(transform, BFFT_INPUT);
     if (!s.todo) {
         add_stage(&s, from, 0, false);
         route->stages[0].steps[0] = (bfft_step){.line = {.kind = BFFT_LINE_COPY}, .scale = 1};

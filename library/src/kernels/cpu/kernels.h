@@ -135,6 +135,8 @@ typedef struct bfft_cpu_kernels {
     /* Multiplies position p of line l by twiddle p * x[l]. */
     void (*twiddle)(bfft_cpu_values values, int64_t count, const bfft_cpu_twiddles *twiddles,
                     const int64_t *x);
+    void (*tabulate_twiddles)(void *table, int64_t count, const bfft_cpu_twiddles *twiddles,
+                              int64_t x);
     /* Between the transform of 2 * half reals, taken in pairs, and positions 0 to half of their
      * spectrum. `roots` holds exp(-pi i k / half) for k up to half / 2; halved, to untangle. */
     void (*untangle)(bfft_cpu_values values, int64_t half, const void *roots);

@@ -220,20 +220,44 @@ static void multiply_by_table(const bfft_cpu_transfer *transfer, const bfft_cpu_
     }
 }
 
-static void modulate(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, int64_t block,
-                     char *work, char *room)
+static void twiddle(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, char *work,
+                    char *room)
 {
-    const bfft_cpu_kernels *kernels = transfer->sweep->kernels;
+    const bfft_cpu_sweep *sweep = transfer->sweep;
     const bfft_cpu_port *port = transfer->port;
     const bfft_modulation *modulation = &port->side.view->modulation;
-    if (modulation->kind == BFFT_MODULATE_TABLE) {
-        multiply_by_table(transfer, tile, block, work, room);
-    } else if (modulation->kind == BFFT_MODULATE_TWIDDLE) {
+    /* Then one table serves every line of the tile. */
+    bool uniform = !tile->loose && modulation->weight[sweep->lane_dim] == 0;
+    for (int64_t b = 0; b < tile->blocks; b++) {
+        bfft_cpu_values values = {work + b * sweep->block_bytes, port->slots};
         int64_t x[BFFT_CPU_MAX_LANES];
-        weigh_lines(transfer, tile, block, modulation->weight, x);
-        for (int64_t l = 0; l < kernels->lanes; l++)
+        weigh_lines(transfer, tile, b, modulation->weight, x);
+        for (int64_t l = 0; l < sweep->block_lines; l++)
             x[l] += modulation->origin;
-        kernels->twiddle((bfft_cpu_values){work, port->slots}, port->count, &port->twiddles, x);
+        if (uniform && b == 0)
+            sweep->kernels->tabulate_twiddles(room, port->count, &port->twiddles, x[0]);
+        if (uniform)
+            sweep->kernels->multiply_by_table(values, values, port->count, room);
+        else
+            sweep->kernels->twiddle(values, port->count, &port->twiddles, x);
+    }
+}
+
+/* Factors are the outermost step: first on a load, and last on a store. */
+static void apply_arithmetic(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                             char *work, char *room)
+{
+    const bfft_cpu_side *side = &transfer->port->side;
+    int64_t pitch = transfer->sweep->block_bytes;
+    for (int64_t b = 0; b < tile->blocks && !side->store; b++)
+        apply_factors(transfer, work + b * pitch);
+    if (side->view->modulation.kind == BFFT_MODULATE_TWIDDLE)
+        twiddle(transfer, tile, work, room);
+    for (int64_t b = 0; b < tile->blocks; b++) {
+        if (side->view->modulation.kind == BFFT_MODULATE_TABLE)
+            multiply_by_table(transfer, tile, b, work + b * pitch, room);
+        if (side->store)
+            apply_factors(transfer, work + b * pitch);
     }
 }
 
@@ -281,11 +305,9 @@ void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *
         if (!by_stage)
             move_region(transfer, tile, &where, 0, blocks, false);
     }
-    for (int64_t b = 0; b < blocks.count && port->arithmetic; b++) {
-        char *work = blocks.work + b * blocks.pitch;
-        apply_factors(transfer, work);
-        modulate(transfer, tile, b, work, sweep->line.input_is_spare ? transfer->scratch : spare);
-    }
+    if (port->arithmetic)
+        apply_arithmetic(transfer, tile, blocks.work,
+                         sweep->line.input_is_spare ? transfer->scratch : spare);
 }
 
 void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
@@ -297,11 +319,8 @@ void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile 
         return;
     staging layout = staging_of(transfer, tile);
     bfft_cpu_blocks blocks = {transfer->scratch, sweep->line.block_bytes, tile->blocks};
-    for (int64_t b = 0; b < blocks.count && transfer->port->arithmetic; b++) {
-        char *work = blocks.work + b * blocks.pitch;
-        modulate(transfer, tile, b, work, transfer->scratch + sweep->spare_at);
-        apply_factors(transfer, work);
-    }
+    if (transfer->port->arithmetic)
+        apply_arithmetic(transfer, tile, blocks.work, transfer->scratch + sweep->spare_at);
     for (int s = 0; s < view->segment_count; s++) {
         region where = find_region(transfer, layout, &view->segments[s]);
         if (bfft_cpu_streams_pieces(transfer, tile))

@@ -163,17 +163,17 @@ static void plan_prefetch(walker *w, cursor *next)
     }
 }
 
-static bfft_cpu_transfer start_transfer(const bfft_cpu_sweep *sweep, const bfft_cpu_port *port,
-                                        const bfft_cpu_memory *memory, char *scratch)
+static void start_transfer(const walker *w, bfft_cpu_transfer *transfer, const bfft_cpu_port *port,
+                           const bfft_cpu_memory *memory)
 {
-    bool callback = bfft_cpu_has_callback(&port->side, memory);
-    return (bfft_cpu_transfer){.sweep = sweep,
-                               .port = port,
-                               .memory = memory,
-                               .scratch = scratch,
-                               .callback = callback,
-                               .stream = port->side.store && !callback &&
-                                         port->distance == BFFT_IN_MEMORY && !memory->in_place};
+    memset(transfer, 0, sizeof *transfer);
+    transfer->sweep = w->sweep;
+    transfer->port = port;
+    transfer->memory = memory;
+    transfer->scratch = w->scratch;
+    transfer->callback = bfft_cpu_has_callback(&port->side, memory);
+    transfer->stream = port->side.store && !transfer->callback &&
+                       port->distance == BFFT_IN_MEMORY && !memory->in_place;
 }
 
 static void place_cursor(const walker *w, cursor *c, const int64_t *origin, int64_t tile)
@@ -197,14 +197,15 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
     walker w;
     w.sweep = sweep;
     w.scratch = scratch;
-    w.load = start_transfer(sweep, &sweep->load, from, scratch);
-    w.store = start_transfer(sweep, &sweep->store, to, scratch);
+    start_transfer(&w, &w.load, &sweep->load, from);
+    start_transfer(&w, &w.store, &sweep->store, to);
     w.prefetch[0] = w.prefetch[1] = (bfft_cpu_prefetch){0};
     w.loose_count = 0;
-    cursor next;
-    place_cursor(&w, &next, origin, first);
+    cursor now, next;
+    place_cursor(&w, &now, origin, first);
     for (int64_t t = first; t < end; t++) {
-        cursor now = next;
+        if (t > first)
+            now = next;
         bfft_cpu_tile tile = tile_at(sweep, &now);
         if (now.tile == 0) {
             w.load.offsets_valid &= sweep->load.side.view->segment_count == 1;
@@ -212,6 +213,7 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
             add_loose_lines(&w, now.at, 0, now.begin);
         }
         if (t + 1 < end) {
+            next = now;
             advance(&w, &next);
             plan_prefetch(&w, &next);
         }

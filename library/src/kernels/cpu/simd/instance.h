@@ -17,6 +17,7 @@ const bfft_cpu_kernels BFFT_KERNELS_NAME = {
     .multiply_by_table = multiply_by_table,
     .multiply = multiply_values,
     .twiddle = twiddle_values,
+    .tabulate_twiddles = tabulate_twiddles,
     .untangle = untangle,
     .tangle = tangle,
     .mirror = mirror,

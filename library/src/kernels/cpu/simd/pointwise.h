@@ -5,6 +5,8 @@
 #include "kernels/cpu/simd/vector.h"
 
 #define MAX_FINE_TWIDDLES 64
+#define ROOT_RE(l) (bfft_real) roots[l].re
+#define ROOT_IM(l) (bfft_real) roots[l].im
 
 BFFT_INLINE point get(bfft_cpu_values values, int64_t p)
 {
@@ -37,30 +39,39 @@ static void multiply_values(bfft_cpu_values values, bfft_cpu_values by, int64_t 
         put(values, p, times(get(values, p), get(by, p)));
 }
 
-BFFT_INLINE void look_up_twiddles(point *to, const bfft_cpu_twiddles *twiddles, const int64_t *x,
-                                  int64_t p)
+BFFT_INLINE point look_up_twiddles(const bfft_cpu_twiddles *twiddles, const int64_t *x, int64_t p)
 {
-    for (int l = 0; l < LANES; l++) {
-        bfft_cpu_complex root = bfft_cpu_twiddle(twiddles, p * x[l]);
-        to->re[LANE_OF_LINE(l)] = (bfft_real)root.re;
-        to->im[LANE_OF_LINE(l)] = (bfft_real)root.im;
-    }
+    bfft_cpu_complex roots[LANES];
+    UNROLLED
+    for (int l = 0; l < LANES; l++)
+        roots[l] = bfft_cpu_twiddle(twiddles, p * x[LINE_OF_LANE(l)]);
+    return (point){{EACH_LANE(ROOT_RE)}, {EACH_LANE(ROOT_IM)}};
 }
 
 /* Looking up is scalar work, so only two short series are looked up, and the rest are products. */
 static void twiddle_values(bfft_cpu_values values, int64_t count, const bfft_cpu_twiddles *twiddles,
                            const int64_t *x)
 {
-    point fine[MAX_FINE_TWIDDLES] = {0}, coarse = {0};
+    point fine[MAX_FINE_TWIDDLES];
     int64_t run = 1;
     while (run * run < count && run < MAX_FINE_TWIDDLES)
         run *= 2;
     for (int64_t p = 0; p < run; p++)
-        look_up_twiddles(&fine[p], twiddles, x, p);
+        fine[p] = look_up_twiddles(twiddles, x, p);
     for (int64_t start = 0; start < count; start += run) {
-        look_up_twiddles(&coarse, twiddles, x, start);
+        point coarse = look_up_twiddles(twiddles, x, start);
         for (int64_t p = 0; p < run && start + p < count; p++)
             put(values, start + p, times(get(values, start + p), times(coarse, fine[p])));
+    }
+}
+
+static void tabulate_twiddles(void *table, int64_t count, const bfft_cpu_twiddles *twiddles,
+                              int64_t x)
+{
+    for (int64_t p = 0; p < count; p++) {
+        bfft_cpu_complex root = bfft_cpu_twiddle(twiddles, p * x);
+        ((bfft_real *)table)[2 * p] = (bfft_real)root.re;
+        ((bfft_real *)table)[2 * p + 1] = (bfft_real)root.im;
     }
 }
 
