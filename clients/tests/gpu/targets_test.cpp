@@ -43,6 +43,14 @@ std::vector<Problem> spread_of_problems()
             whole(c2r64, {200, 200, 200})};
 }
 
+// Short or odd rows, which need an extra round, a rotated tile, or threads that go across lines.
+std::vector<Problem> awkward_rows(int64_t count)
+{
+    return {batch_problem(forward32, count, 6), batch_problem(backward64, count, 143),
+            batch_problem(r2c32, count, 1375),  batch_problem(c2r32, count, 343),
+            batch_problem(c2r32, count, 234),   batch_problem(r2c64, count, 125)};
+}
+
 Plan compile_only(Problem problem, const char *architecture)
 {
     return make_plan(problem.with_option("compile_for", architecture));
@@ -56,7 +64,7 @@ int launches_of(const Problem &problem)
 
 sim_efficiency efficiency_of(const Problem &problem)
 {
-    constexpr int sampled_blocks = 6;
+    constexpr int sampled_blocks = 8;
     sim_measure_start(sampled_blocks);
     const Plan plan = make_plan(problem);
     std::array<void *, 2> buffers{};
@@ -114,7 +122,10 @@ TEST_F(Targets, FewLaunchesForLargeTransforms)
 
 TEST_F(Targets, SectorsAreFullAndBanksRarelyConflict)
 {
-    for (const Problem &problem : spread_of_problems()) {
+    std::vector<Problem> problems = awkward_rows(1024);
+    for (const Problem &problem : spread_of_problems())
+        problems.push_back(problem);
+    for (const Problem &problem : problems) {
         SCOPED_TRACE(problem.to_string());
         const sim_efficiency worst = efficiency_of(problem);
         EXPECT_GT(worst.launches, 0);
@@ -122,6 +133,12 @@ TEST_F(Targets, SectorsAreFullAndBanksRarelyConflict)
         EXPECT_GE(worst.store_sector_use, 0.9);
         EXPECT_LE(worst.bank_conflicts, 1.25);
     }
+}
+
+TEST(AwkwardRows, AreRight)
+{
+    for (const Problem &problem : awkward_rows(131))
+        EXPECT_TRUE(solves(Problem(problem).with_executions(1)));
 }
 
 TEST_F(RealCompiler, KernelsDoNotSpill)

@@ -2,57 +2,88 @@
 #include "base/arithmetic.h"
 #include "kernels/gpu/schedule.h"
 
-#include <limits.h>
+#include <math.h>
 
 /* All banks together serve this much at once. */
 #define ROW_BYTES 128
-/* The pattern repeats, so the first threads are a fair sample. */
-#define SAMPLE_THREADS 256
+/* The pattern repeats, so the first items are a fair sample. An item's other values only shift it.
+ */
+#define SAMPLE_ITEMS 256
 
 typedef struct access {
     int count;
-    int line[SAMPLE_THREADS], position[SAMPLE_THREADS];
+    int line[SAMPLE_ITEMS], position[SAMPLE_ITEMS];
+    double weight; /* how many such accesses the round makes */
 } access;
 
-static access sample_access(const bfft_schedule *schedule, const bfft_round *round, bool writing)
+typedef enum access_kind { WRITE, READ, MIRRORED_READ } access_kind;
+
+typedef struct search {
+    int slots; /* this many threads are served together, unless their elements share banks */
+    int access_count;
+    access accesses[MIRRORED_READ + 1];
+    bfft_shared_layout best;
+} search;
+
+static void sample_access(search *s, const bfft_schedule *schedule, const bfft_round *round,
+                          access_kind kind)
 {
-    int lines = schedule->shape.lines;
-    access a = {.count = (int)bfft_min(bfft_min(SAMPLE_THREADS, schedule->shape.threads),
-                                       (int64_t)lines * round->items)};
-    for (int t = 0; t < a.count; t++) {
+    int lines = schedule->shape.lines, items = lines * round->items;
+    access *a = &s->accesses[s->access_count++];
+    a->count = (int)bfft_min(SAMPLE_ITEMS, items);
+    a->weight = (double)round->width * items / a->count;
+    for (int t = 0; t < a->count; t++) {
         int j = round->lines_first ? t / lines : t % round->items;
-        a.line[t] = round->lines_first ? t % lines : t / round->items;
-        a.position[t] =
-            writing ? j / round->out_span * round->out_span * round->width + j % round->out_span
-                    : j;
+        a->line[t] = round->lines_first ? t % lines : t / round->items;
+        a->position[t] = kind == WRITE ? j / round->out_span * round->out_span * round->width +
+                                             j % round->out_span
+                         : kind == READ ? j
+                                        : schedule->problem.length - j;
     }
-    return a;
 }
 
-/* `slots` threads are served together, unless their elements share banks. */
-static int count_extra_turns(const access *a, const bfft_shared_layout *layout, int slots)
+static int element_of(const bfft_shared_layout *layout, int line, int position)
 {
-    int extra = 0;
-    for (int first = 0; first < a->count; first += slots) {
-        int uses[ROW_BYTES / 4] = {0}, most = 0;
-        for (int t = first; t < first + slots && t < a->count; t++) {
-            int padded = a->position[t] + a->position[t] / layout->period * layout->pad;
-            int *slot =
-                &uses[(a->line[t] * layout->line_pitch + padded * layout->pitch) & (slots - 1)];
-            most = (int)bfft_max(most, ++*slot);
+    if (layout->pad)
+        position += position / layout->period * layout->pad;
+    return line * layout->line_pitch + (layout->line_period ? line / layout->line_period : 0) +
+           position * layout->pitch;
+}
+
+/* Keeps the layout if it is faster than the best so far, or as fast, smaller and as simple. */
+static void try_layout(search *s, bfft_shared_layout layout)
+{
+    bool wins_a_tie = layout.elements < s->best.elements && !layout.line_period;
+    double extra = 0, best_extra = s->best.turns - s->best.least_turns;
+    if (best_extra == 0 && !wins_a_tie)
+        return;
+    for (const access *a = s->accesses; a < s->accesses + s->access_count; a++) {
+        for (int first = 0; first < a->count; first += s->slots) {
+            int uses[ROW_BYTES / 4] = {0}, most = 0;
+            for (int t = first; t < first + s->slots && t < a->count; t++) {
+                int *slot = &uses[element_of(&layout, a->line[t], a->position[t]) & (s->slots - 1)];
+                most = (int)bfft_max(most, ++*slot);
+            }
+            layout.least_turns += a->weight;
+            layout.turns += a->weight * most;
+            extra = layout.turns - layout.least_turns;
+            if (extra > best_extra + 0.5)
+                return;
         }
-        extra += most - 1;
     }
-    return extra;
+    if (extra < best_extra - 0.5 || wins_a_tie)
+        s->best = layout;
 }
 
 static bfft_shared_layout make_layout(int lines, int count, int period, int pad, int spare,
                                       bool interleaved)
 {
     int padded = count + (count - 1) / period * pad;
-    if (interleaved)
-        return (bfft_shared_layout){period, pad, 1, lines + spare, padded * (lines + spare)};
-    return (bfft_shared_layout){period, pad, padded + spare, 1, lines * (padded + spare)};
+    bfft_shared_layout layout = {.period = period, .pad = pad};
+    layout.line_pitch = interleaved ? 1 : padded + spare;
+    layout.pitch = interleaved ? lines + spare : 1;
+    layout.elements = interleaved ? padded * layout.pitch : lines * layout.line_pitch;
+    return layout;
 }
 
 bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
@@ -63,24 +94,30 @@ bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
     int slots = ROW_BYTES / element_bytes, lines = schedule->shape.lines;
     int count = writer->out_count, period = writer->out_span * writer->width;
     int pads = writer->butterfly && period < count ? slots : 1;
-    access writes = sample_access(schedule, writer, true),
-           reads = sample_access(schedule, reader, false);
+    search s = {.slots = slots, .best = {.turns = INFINITY}};
+    sample_access(&s, schedule, writer, WRITE);
+    sample_access(&s, schedule, reader, READ);
+    if (reader->mirrors)
+        sample_access(&s, schedule, reader, MIRRORED_READ);
 
-    bfft_shared_layout best = make_layout(lines, count, period, 0, 0, false);
+    bfft_shared_layout dense = make_layout(lines, count, period, 0, 0, false);
     int64_t room =
-        bfft_min(max_bytes / element_bytes, best.elements + best.elements / 4 + 16 * slots);
-    int fewest = INT_MAX;
-    for (int i = 0; i < 2 * pads * slots; i++) {
+        bfft_min(max_bytes / element_bytes, dense.elements + dense.elements / 4 + 16 * slots);
+    try_layout(&s, dense);
+    for (int i = 1; i < 2 * pads * slots; i++) {
         bfft_shared_layout layout =
             make_layout(lines, count, period, i / 2 / slots, i / 2 % slots, i % 2);
-        if (layout.elements > room || (fewest == 0 && layout.elements >= best.elements))
-            continue;
-        int extra =
-            count_extra_turns(&writes, &layout, slots) + count_extra_turns(&reads, &layout, slots);
-        if (extra < fewest || (extra == fewest && layout.elements < best.elements)) {
-            best = layout;
-            fewest = extra;
-        }
+        if (layout.elements <= room)
+            try_layout(&s, layout);
     }
-    return best;
+    /* A gap after every few lines serves both threads that walk the tile in order, and threads that
+     * take a line each. */
+    for (int line_period = 2; line_period < lines && line_period <= slots; line_period *= 2) {
+        bfft_shared_layout layout = dense;
+        layout.line_period = line_period;
+        layout.elements += lines / line_period;
+        if (layout.elements <= room)
+            try_layout(&s, layout);
+    }
+    return s.best;
 }

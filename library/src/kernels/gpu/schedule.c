@@ -5,7 +5,9 @@
 
 #include <inttypes.h>
 
-#define SECTOR_BYTES 32
+/* A schedule that is within these is not searched any further. */
+#define LEAST_SECTOR_USE 0.905
+#define MOST_BANK_CONFLICTS 1.25
 
 static bool is_strided(const bfft_pass *pass, const bfft_view *view)
 {
@@ -65,7 +67,7 @@ static bfft_tile_problem describe_problem(const bfft_pass *pass)
 static bool fills_sectors(int items, int element_bytes)
 {
     int run = items * element_bytes;
-    int wasted = SECTOR_BYTES - (int)bfft_min(run & -run, SECTOR_BYTES);
+    int wasted = BFFT_SECTOR_BYTES - (int)bfft_min(run & -run, BFFT_SECTOR_BYTES);
     return 9 * wasted * (1 + 32 / items) <= 32 * element_bytes;
 }
 
@@ -111,19 +113,11 @@ static void add_butterfly_rounds(bfft_schedule *s, bool backward)
     }
 }
 
-static void add_rounds(bfft_schedule *s, const bfft_line *line)
+static void add_rounds(bfft_schedule *s, const bfft_line *line, const bool stages[2])
 {
     const bfft_tile_problem *problem = &s->problem;
-    const bfft_tile_shape *shape = &s->shape;
-    int length = problem->length;
-    bool bluestein = s->padded_length != length;
     bool unpacks = problem->packed && line->kind == BFFT_LINE_R2C;
     bool packs = problem->packed && line->kind == BFFT_LINE_C2R;
-    bool stages[2];
-    for (int side = 0; side < 2; side++)
-        stages[side] = !problem->strided[side] && !bluestein && length > 1 &&
-                       !fills_sectors(length / shape->radices[side ? shape->radix_count - 1 : 0],
-                                      problem->row_bytes[side]);
 
     s->round_count = 0;
     if (packs || stages[0])
@@ -136,7 +130,29 @@ static void add_rounds(bfft_schedule *s, const bfft_line *line)
 
     for (int i = 0; i < s->round_count; i++)
         s->rounds[i].iterations =
-            (int)bfft_ceil_div((int64_t)shape->lines * s->rounds[i].items, shape->threads);
+            (int)bfft_ceil_div((int64_t)s->shape.lines * s->rounds[i].items, s->shape.threads);
+}
+
+/* A contiguous side whose butterflies would waste sectors passes through a plain round. */
+static void choose_rounds(bfft_schedule *s, const bfft_line *line, int warp_width)
+{
+    const bfft_tile_problem *problem = &s->problem;
+    bool may_stage[2], stages[2];
+    for (int side = 0; side < 2; side++) {
+        int radix = s->shape.radices[side ? s->shape.radix_count - 1 : 0];
+        may_stage[side] =
+            !problem->strided[side] && s->padded_length == problem->length && problem->length > 1;
+        stages[side] =
+            may_stage[side] && !fills_sectors(problem->length / radix, problem->row_bytes[side]);
+    }
+    add_rounds(s, line, stages);
+    for (int side = 0; side < 2; side++)
+        stages[side] |= may_stage[side] && bfft_sector_use(s, side, warp_width) < LEAST_SECTOR_USE;
+    add_rounds(s, line, stages);
+    for (int side = 0; side < 2; side++)
+        if (may_stage[side] && bfft_sector_use(s, side, warp_width) < LEAST_SECTOR_USE)
+            s->rounds[side ? s->round_count - 1 : 0].sector_items =
+                BFFT_SECTOR_BYTES / problem->row_bytes[side];
 }
 
 static bool fit_shared_memory(bfft_schedule *s, int64_t limit)
@@ -157,6 +173,44 @@ static bool fit_shared_memory(bfft_schedule *s, int64_t limit)
     return s->shared_bytes <= limit;
 }
 
+static bool arrange(bfft_schedule *s, const bfft_line *line, const bfft_gpu_target *target)
+{
+    s->padded_length = 1;
+    for (int i = 0; i < s->shape.radix_count; i++)
+        s->padded_length *= s->shape.radices[i];
+    if (s->padded_length < s->problem.length)
+        return false;
+    choose_rounds(s, line, target->warp_width);
+    /* A tile that leaves no room for padding goes in halves. A mirror needs both parts at once. */
+    int64_t tile_bytes = (int64_t)s->shape.lines * s->padded_length * s->problem.value_bytes;
+    s->halves = !s->problem.packed && tile_bytes + tile_bytes / 16 > target->shared_bytes;
+    return fit_shared_memory(s, target->shared_bytes);
+}
+
+static double bank_conflicts(const bfft_schedule *s)
+{
+    double turns = 0, least_turns = 0;
+    for (int i = 0; i + 1 < s->round_count; i++) {
+        turns += s->rounds[i].layout.turns;
+        least_turns += s->rounds[i].layout.least_turns;
+    }
+    return least_turns > 0 ? turns / least_turns : 1;
+}
+
+/* Rounds that touch only shared memory are free to give neighbouring threads neighbouring lines. */
+static void reduce_bank_conflicts(bfft_schedule *s, int64_t shared_limit)
+{
+    /* The turns are counted on a sample, which is exact only for a power of two. */
+    bool exact = (s->padded_length & (s->padded_length - 1)) == 0;
+    if (bank_conflicts(s) <= (exact ? 1 : 0.96) * MOST_BANK_CONFLICTS)
+        return;
+    bfft_schedule trial = *s;
+    for (int i = 1; i + 1 < trial.round_count; i++)
+        trial.rounds[i].lines_first = true;
+    if (fit_shared_memory(&trial, shared_limit) && bank_conflicts(&trial) < bank_conflicts(s))
+        *s = trial;
+}
+
 bfft_status bfft_schedule_make(bfft_schedule *schedule, const bfft_pass *pass,
                                const bfft_gpu_target *target)
 {
@@ -164,16 +218,10 @@ bfft_status bfft_schedule_make(bfft_schedule *schedule, const bfft_pass *pass,
     *s = (bfft_schedule){.problem = describe_problem(pass)};
     for (int max_lines = 256; max_lines > 0; max_lines = s->shape.lines / 2) {
         s->shape = bfft_tile_shape_choose(&s->problem, target, max_lines);
-        s->padded_length = 1;
-        for (int i = 0; i < s->shape.radix_count; i++)
-            s->padded_length *= s->shape.radices[i];
-        add_rounds(s, &pass->lines[0]);
-        /* A tile that leaves no room for padding goes in halves. A mirror needs both parts at once.
-         */
-        int64_t tile_bytes = (int64_t)s->shape.lines * s->padded_length * s->problem.value_bytes;
-        s->halves = !s->problem.packed && tile_bytes + tile_bytes / 16 > target->shared_bytes;
-        if (s->padded_length >= s->problem.length && fit_shared_memory(s, target->shared_bytes))
+        if (arrange(s, &pass->lines[0], target)) {
+            reduce_bank_conflicts(s, target->shared_bytes);
             return BFFT_OK;
+        }
     }
     return BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
                      "a line of %" PRId64 " points does not fit in the shared memory of %s",

@@ -10,6 +10,7 @@
 #include "kernels/gpu/target.h"
 #include "kernels/pass.h"
 
+#define BFFT_SECTOR_BYTES 32
 #define BFFT_MAX_RADICES 8
 #define BFFT_MAX_ROUNDS (2 * BFFT_MAX_RADICES + 2)
 
@@ -34,11 +35,16 @@ typedef struct bfft_tile_shape {
     int min_blocks; /* that must fit on a multiprocessor, which bounds the registers */
 } bfft_tile_shape;
 
-/* Position p of line l is element l * line_pitch + (p + p / period * pad) * pitch. */
+/* Position p of line l is element l * line_pitch + l / line_period + (p + p / period * pad) *
+ * pitch.
+ */
 typedef struct bfft_shared_layout {
     int period, pad;
     int line_pitch, pitch;
     int elements;
+    int line_period; /* 0 leaves that term out */
+    /* Estimates of the turns that the banks take to serve both rounds, and with no conflict. */
+    double turns, least_turns;
 } bfft_shared_layout;
 
 /* Value q of item j comes from position j + q * items, and goes to position
@@ -48,6 +54,9 @@ typedef struct bfft_round {
     int in_count, out_count; /* positions from these on are 0, and are dropped */
     int out_span;
     bool lines_first; /* neighbouring threads take neighbouring lines, and not items */
+    /* If not 0, the items of a sector. The tile's items are then rotated so that warps start at
+     * sectors, in an array that is dense and aligned. */
+    int sector_items;
 
     bool butterfly; /* if not, values only pass through */
     int span;       /* the length of the transforms that its butterflies join */
@@ -81,6 +90,10 @@ int bfft_schedule_line_order(const bfft_pass *pass, int *dims);
 /* shape.c. A tile holds at most `max_lines`. */
 bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
                                        const bfft_gpu_target *target, int max_lines);
+
+/* sectors.c. Of the sectors that warps touch on a contiguous side of a dense array, the share of
+ * bytes that they use. */
+double bfft_sector_use(const bfft_schedule *schedule, int side, int warp_width);
 
 /* banks.c. The smallest layout with the fewest bank conflicts between two rounds. */
 bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,

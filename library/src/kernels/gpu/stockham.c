@@ -13,6 +13,19 @@ static int64_t value_bytes(const bfft_writer *w, int64_t count)
     return count * bfft_element_bytes(w->pass->precision, false);
 }
 
+/* The few items before the tile's first whole sector come last. */
+static void write_rotated_item(bfft_writer *w, const bfft_schedule *s, const bfft_round *round)
+{
+    int threads = s->shape.threads, count = s->shape.lines * round->items;
+    BFFT_BODY(w,
+              "        if (i == %d && thread + i * %d >= %d)\n            continue;\n"
+              "        int e = thread + i * %d + (int)(-(unsigned)block * %du %% %du);\n"
+              "        if (i >= %d && e >= %d)\n            e -= %d;\n"
+              "        const int j = (unsigned)e %% %d, l = (unsigned)e / %d;\n",
+              round->iterations - 1, threads, count, threads, count, round->sector_items,
+              round->iterations - 2, count, count, round->items, round->items);
+}
+
 /* Opens the loop over a thread's items. The forms are those in which a compiler sees what stays the
  * same from one item to the next. */
 static void open_items(bfft_writer *w, const bfft_schedule *s, const bfft_round *round)
@@ -22,6 +35,10 @@ static void open_items(bfft_writer *w, const bfft_schedule *s, const bfft_round 
         outer = round->lines_first ? round->items : lines;
     char fast = round->lines_first ? 'l' : 'j', slow = round->lines_first ? 'j' : 'l';
     BFFT_BODY(w, "    BFFT_UNROLL for (int i = 0; i < %d; i++) {\n", round->iterations);
+    if (round->sector_items) {
+        write_rotated_item(w, s, round);
+        return;
+    }
     if (threads % inner == 0)
         BFFT_BODY(w, "        const int %c = thread %% %d, %c = thread / %d + i * %d;\n", fast,
                   inner, slow, inner, threads / inner);
@@ -220,12 +237,22 @@ static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
     BFFT_BODY(w, "    }\n");
 }
 
+/* Declares `start`, the shared element at which line l begins. */
+static void write_line_start(bfft_writer *w, const bfft_shared_layout *layout)
+{
+    BFFT_BODY(w, "            const int start = l * %d", layout->line_pitch);
+    if (layout->line_period)
+        BFFT_BODY(w, " + (int)((unsigned)l / %d)", layout->line_period);
+    BFFT_BODY(w, ";\n");
+}
+
 /* Declares `at`, the shared element of position p. Whole periods separate the values of an item
  * that is read, and none those of one that is written, so the padding needs only j. */
 static void write_shared_address(bfft_writer *w, const bfft_shared_layout *layout,
                                  const bfft_round *round, bool writing)
 {
-    BFFT_BODY(w, "            const int at = l * %d + (p", layout->line_pitch);
+    write_line_start(w, layout);
+    BFFT_BODY(w, "            const int at = start + (p");
     if (layout->pad)
         BFFT_BODY(w, " + (int)((unsigned)j / %d) * %d + q * %d",
                   writing ? round->out_span : layout->period, layout->pad,
@@ -245,10 +272,11 @@ static void write_mirrored_read(bfft_writer *w, const bfft_schedule *s, int k)
                   length, length);
     else
         BFFT_BODY(w, "            const int here = p, there = %d - p;\n", length);
+    write_line_start(w, layout);
     BFFT_BODY(w,
-              "            bfft_complex x = BFFT_SHARED(tile + l * %d + here * %d);\n"
-              "            bfft_complex y = BFFT_SHARED(tile + l * %d + there * %d);\n",
-              layout->line_pitch, layout->pitch, layout->line_pitch, layout->pitch);
+              "            bfft_complex x = BFFT_SHARED(tile + start + here * %d);\n"
+              "            bfft_complex y = BFFT_SHARED(tile + start + there * %d);\n",
+              layout->pitch, layout->pitch);
     if (!unpacks)
         BFFT_BODY(w, "            if (q == 0 && p == 0)\n                x.im = y.im = 0;\n");
     const char *half = unpacks ? "(bfft_real)0.5 * " : "";

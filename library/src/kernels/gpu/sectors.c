@@ -1,0 +1,44 @@
+/* How much of each sector of global memory a warp uses. */
+#include "base/arithmetic.h"
+#include "kernels/gpu/schedule.h"
+
+typedef struct tally {
+    int64_t bytes, sectors;
+} tally;
+
+/* Value q of all items of a tile that starts `start` bytes into a sector. */
+static void count_value(tally *total, const bfft_schedule *s, int side, int q, int start,
+                        int warp_width)
+{
+    const bfft_round *round = &s->rounds[side ? s->round_count - 1 : 0];
+    int count = side ? round->out_count : round->in_count, bytes = s->problem.row_bytes[side];
+    int items = s->shape.lines * round->items, last_sector = -1;
+    int rotation = round->sector_items ? (-start & (BFFT_SECTOR_BYTES - 1)) / bytes : 0;
+    for (int turn = 0; turn < items; turn++) {
+        int item = (turn + rotation) % items, position = item % round->items + q * round->items;
+        int sector = (start + (item / round->items * count + position) * bytes) / BFFT_SECTOR_BYTES;
+        if (turn % warp_width == 0)
+            last_sector = -1;
+        if (position < count) {
+            total->bytes += bytes;
+            total->sectors += sector != last_sector;
+            last_sector = sector;
+        }
+    }
+}
+
+double bfft_sector_use(const bfft_schedule *schedule, int side, int warp_width)
+{
+    const bfft_round *round = &schedule->rounds[side ? schedule->round_count - 1 : 0];
+    int tile_bytes = schedule->shape.lines * (side ? round->out_count : round->in_count) *
+                     schedule->problem.row_bytes[side];
+    tally total = {0};
+    /* Tile after tile, until one starts at a sector again. */
+    int start = 0;
+    do {
+        for (int q = 0; q < round->width; q++)
+            count_value(&total, schedule, side, q, start, warp_width);
+        start = (start + tile_bytes) % BFFT_SECTOR_BYTES;
+    } while (start != 0);
+    return (double)total.bytes / (double)(bfft_max(total.sectors, 1) * BFFT_SECTOR_BYTES);
+}
