@@ -11,6 +11,7 @@ sim_index sim_block_index();
 sim_index sim_block_size();
 sim_index sim_grid_size();
 void sim_barrier(int site);
+void sim_counters_next_step();
 char *sim_shared_memory();
 // Checks alignment, feeds the counters, and returns the address.
 void *sim_note(const void *address, unsigned description);
@@ -43,6 +44,7 @@ void *sim_note(const void *address, unsigned description);
 #define BFFT_LOAD(pointer) SIM_NOTED(pointer, 0)
 #define BFFT_STORE(pointer, ...) ((void)(SIM_NOTED(pointer, 1) = (__VA_ARGS__)))
 #define BFFT_SHARED(pointer) SIM_NOTED(pointer, 2)
+#define BFFT_IN_STEP() sim_counters_next_step()
 #define BFFT_DECLARE_SHARED(name) char *const name = sim_shared_memory()
 
 // What callbacks can count on from both vendors.

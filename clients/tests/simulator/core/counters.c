@@ -8,7 +8,7 @@
 enum { SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4, SITES = 1 << 16 };
 
 typedef struct note {
-    /* Notes with equal `access` are served together: the site, the visit, and the group. */
+    /* Notes with equal `access` are served together: the site, step, visit and group. */
     uint64_t access;
     uintptr_t address;
     unsigned bytes;
@@ -23,7 +23,8 @@ typedef struct tally {
 static note *notes;
 static size_t note_count;
 static size_t note_room;
-static size_t thread_start;
+static size_t step_start;
+static uint16_t step;
 static uint32_t visits[SITES];
 static tally tallies[SIM_ACCESS_KINDS];
 static sim_efficiency worst;
@@ -34,15 +35,23 @@ void sim_counters_note(sim_access_kind kind, unsigned site, int lane, uintptr_t 
     /* A cycle serves one word from each bank, so wide accesses go by half or quarter warps. */
     unsigned words = (bytes + BANK_BYTES - 1) / BANK_BYTES;
     uint64_t group = kind == SIM_SHARED ? (unsigned)lane * words / BANKS : 0;
-    uint64_t access = (uint64_t)site << 48 | (uint64_t)visits[site]++ << 8 | group;
+    uint64_t access =
+        (uint64_t)site << 48 | (uint64_t)step << 32 | (uint64_t)visits[site]++ << 8 | group;
     SIM_GROW(notes, note_count, note_room);
     notes[note_count++] = (note){access, address, bytes, kind};
 }
 
+void sim_counters_next_step(void)
+{
+    for (; step_start < note_count; step_start++)
+        visits[notes[step_start].access >> 48] = 0;
+    step++;
+}
+
 void sim_counters_end_thread(void)
 {
-    for (; thread_start < note_count; thread_start++)
-        visits[notes[thread_start].access >> 48] = 0;
+    sim_counters_next_step();
+    step = 0;
 }
 
 static int compare_notes(const void *left, const void *right)
@@ -99,7 +108,7 @@ void sim_counters_end_warp(void)
         (first->kind == SIM_SHARED ? count_banks : count_sectors)(&tallies[first->kind], first,
                                                                   end);
     }
-    note_count = thread_start = 0;
+    note_count = step_start = 0;
 }
 
 static double take_share(sim_access_kind kind)

@@ -107,6 +107,7 @@ void sim_grid_run(const sim_operation *operation)
         sim_fault("%s was unloaded before it ran", grid->name);
     warp_width = sim_warp_width(operation->device);
     counting = sim_setting.measuring || sim_setting.print_counts;
+    sim_counters_end_thread();
 
     uint64_t count = grid->blocks;
     uint64_t first = sim_random(count);

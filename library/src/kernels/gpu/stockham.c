@@ -34,7 +34,8 @@ static void open_items(bfft_writer *w, const bfft_schedule *s, const bfft_round 
     int inner = round->lines_first ? lines : round->items,
         outer = round->lines_first ? round->items : lines;
     char fast = round->lines_first ? 'l' : 'j', slow = round->lines_first ? 'j' : 'l';
-    BFFT_BODY(w, "    BFFT_UNROLL for (int i = 0; i < %d; i++) {\n", round->iterations);
+    BFFT_BODY(w, "    BFFT_UNROLL for (int i = 0; i < %d; i++) {\n        BFFT_IN_STEP();\n",
+              round->iterations);
     if (round->sector_items) {
         write_rotated_item(w, s, round);
         return;

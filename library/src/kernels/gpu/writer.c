@@ -12,6 +12,7 @@ static const char prelude[] =
     "#define BFFT_INLINE static inline __attribute__((always_inline))\n"
     "#define BFFT_UNROLL _Pragma(\"unroll\")\n"
     "#ifndef BFFT_INSTRUMENTED\n"
+    "#define BFFT_IN_STEP()\n"
     "#define BFFT_LOAD(pointer) (*(pointer))\n"
     "#define BFFT_STORE(pointer, value) (*(pointer) = (value))\n"
     "#define BFFT_SHARED(pointer) (*(pointer))\n"
