@@ -49,7 +49,8 @@ TEST(Memory, PartOfAnAllocationServesIfItIsLongEnough)
     EXPECT_TRUE(transforms_in(memory + total - bytes));
     EXPECT_TRUE(is_refused(memory + total - bytes + 16, {"4080", "4096"}));
     driver().release(0, memory);
-    EXPECT_TRUE(is_refused(memory, {"freed"}));
+    // A real driver hands the start straight out again, for the tables of the next plan.
+    EXPECT_TRUE(is_refused(memory + total / 2, {"freed"}));
 }
 
 TEST(Memory, ManagedMemoryServes)
