@@ -191,6 +191,50 @@ TEST(Layouts, RanksMayHaveDifferentDeviceCounts)
     }
 }
 
+TEST(Layouts, NamedGridsAreFollowed)
+{
+    Problem problem(r2c64, {25, 27, 50});
+    problem.on_devices(6, ranks());
+    problem.sides[BFFT_INPUT].named_grid = {2, ranks(), 3};
+    problem.sides[BFFT_OUTPUT].named_grid = {3, 2, ranks()};
+    const Plan plan = make_plan(problem);
+    expect_grid(all_bricks(plan, BFFT_INPUT), problem.extents(BFFT_INPUT), {2, ranks(), 3});
+    expect_grid(all_bricks(plan, BFFT_OUTPUT), problem.extents(BFFT_OUTPUT), {3, 2, ranks()});
+    EXPECT_TRUE(solves(problem, plan));
+}
+
+TEST(Layouts, LastOfGridAndLayoutWins)
+{
+    Problem problem(forward32, {30, 32});
+    problem.on_devices(3, ranks()).with_layouts(BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_REPLICATED);
+    problem.sides[BFFT_INPUT].named_grid = problem.sides[BFFT_OUTPUT].named_grid = {1, 3 * ranks()};
+    const Desc desc = make_desc(problem);
+    ASSERT_EQ(bfft_desc_set_layout(desc.get(), BFFT_INPUT, BFFT_LAYOUT_SLABS), BFFT_OK);
+    const Plan plan = make_plan(desc);
+    expect_grid(all_bricks(plan, BFFT_INPUT), problem.lengths, {3L * ranks(), 1});
+    expect_grid(all_bricks(plan, BFFT_OUTPUT), problem.lengths, {1, 3L * ranks()});
+}
+
+TEST(Layouts, ReplicatedGivesEveryEntryTheWholeField)
+{
+    for (const Shape &lengths : {Shape{200}, Shape{7, 9, 10}})
+        for (const Transform transform : all_transforms) {
+            Problem problem(transform, lengths);
+            problem.on_devices(2, ranks()).with_layouts(BFFT_LAYOUT_BLOCKS, BFFT_LAYOUT_REPLICATED);
+            const Plan plan = make_plan(problem);
+            EXPECT_TRUE(solves(problem, plan));
+            const std::vector<bfft_brick> bricks = local_bricks(plan, BFFT_OUTPUT);
+            EXPECT_EQ(bricks.size(), 2U);
+            for (const bfft_brick &brick : bricks)
+                EXPECT_EQ(reach(brick, problem.ndim()), product(problem.extents(BFFT_OUTPUT)));
+            bfft_desc *inverse = nullptr;
+            EXPECT_TRUE(refused(bfft_desc_create_inverse(&inverse, plan.get()), BFFT_ERR_ARGUMENT,
+                                {"replicated"}));
+            EXPECT_TRUE(solves(
+                problem.in_place().with_callbacks(Callbacks::mirrored, Callbacks::assorted)));
+        }
+}
+
 TEST(Layouts, InverseHasNoScaleAndNoFlags)
 {
     for (const Transform transform : all_transforms) {

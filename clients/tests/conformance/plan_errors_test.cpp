@@ -168,6 +168,28 @@ TEST(PlanErrors, SideHasBricksAndALayout)
     EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_ARGUMENT, {"output", "layout"}));
 }
 
+TEST(PlanErrors, GridDoesNotFit)
+{
+    Problem problem = Problem(forward64, {40, 26}).on_devices(2, ranks());
+    problem.sides[BFFT_OUTPUT].named_grid = {7, 11};
+    EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_LAYOUT,
+                        {"output", "77", std::to_string(2 * ranks())}));
+    problem.sides[BFFT_OUTPUT].named_grid = {INT32_MAX, INT32_MAX};
+    EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_LAYOUT, {"output"}));
+    problem.sides[BFFT_OUTPUT].named_grid = {-2, -ranks()};
+    EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_ARGUMENT, {"axis 0", "-2"}));
+    problem.sides[BFFT_OUTPUT].named_grid = {2, ranks()};
+    EXPECT_TRUE(refused(try_planning(problem.with_grid(BFFT_OUTPUT, {1, 1}, 1)), BFFT_ERR_ARGUMENT,
+                        {"output"}));
+}
+
+TEST(PlanErrors, InputCannotBeReplicated)
+{
+    const Problem problem =
+        Problem(forward64, {8}).with_layouts(BFFT_LAYOUT_REPLICATED, BFFT_LAYOUT_SAME);
+    EXPECT_TRUE(refused(try_planning(problem), BFFT_ERR_ARGUMENT, {"output"}));
+}
+
 TEST(PlanErrors, RealTransformHasNoDftAxis)
 {
     for (const Transform transform : {r2c32, c2r64})
@@ -203,6 +225,14 @@ TEST(PlanErrors, RanksDisagree)
     expect_refusal(Problem(problem).with_flags(BFFT_NORMALIZE), {"flags"});
     expect_refusal(Problem(problem).with_layouts(BFFT_LAYOUT_SAME, BFFT_LAYOUT_BLOCKS), {"layout"});
     expect_refusal(Problem(problem).with_option("check", "local"), {"check"});
+    for (const auto &[name, value] :
+         {std::pair("exchange", "get"), {"chunks", "3"}, {"memory", "low"}, {"share_ranks", "1"}})
+        expect_refusal(Problem(problem).with_option(name, value), {name});
+    Problem across = problem;
+    Problem down = problem;
+    across.sides[BFFT_INPUT].named_grid = {1, ranks()};
+    down.sides[BFFT_INPUT].named_grid = {ranks(), 1};
+    EXPECT_TRUE(refused(try_disagreeing(across, down), BFFT_ERR_ARGUMENT, {"grid", last_rank()}));
     Problem scaled = problem;
     scaled.scale = 2.5;
     expect_refusal(scaled, {"scale", "2.5"});

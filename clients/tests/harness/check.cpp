@@ -98,9 +98,13 @@ std::string layout_fault(const Problem &problem, const Plan &plan, const Group &
     for (const bfft_side side : both_sides) {
         if (!problem.sides[side].added.empty())
             continue;
-        std::string fault = tiling_fault(all_bricks(plan, side, group), problem.extents(side));
-        if (!fault.empty())
-            return fault;
+        const Tiling all = all_bricks(plan, side, group);
+        const bool copies = side == BFFT_OUTPUT && problem.is_replicated();
+        for (size_t i = 0; i < (copies ? all.size() : 1); i++) {
+            std::string fault = tiling_fault(copies ? Tiling{all[i]} : all, problem.extents(side));
+            if (!fault.empty())
+                return fault;
+        }
     }
     return "";
 }
@@ -109,8 +113,10 @@ std::string error_fault(const Problem &problem, const std::vector<double> &mine,
 {
     const std::vector<double> shares = group.concatenate(mine);
     std::vector<double> squares(mine.size());
-    for (size_t i = 0; i < shares.size(); i++)
-        squares[i % mine.size()] += shares[i];
+    for (size_t i = 0; i < shares.size(); i++) {
+        double &square = squares[i % mine.size()];
+        square = problem.is_replicated() ? std::max(square, shares[i]) : square + shares[i];
+    }
     const double error = std::sqrt(*std::max_element(squares.begin(), squares.end()));
     if (settings().verbose && group.rank() == 0)
         (void)std::fprintf(stderr, "  relative L2 error %.2e\n", error);

@@ -299,7 +299,8 @@ double Execution::verify(const Reference &reference)
             try {
                 if (slot.probe)
                     slot.probe->verify(stream_of(slot.brick.device));
-                error += side == BFFT_OUTPUT ? compare(slot, reference) : 0;
+                const double share = side == BFFT_OUTPUT ? compare(slot, reference) : 0;
+                error = problem_.is_replicated() ? std::max(error, share) : error + share;
             } catch (const std::runtime_error &fault) {
                 throw std::runtime_error(brick_name(side, index) + ": " + fault.what());
             }

@@ -23,7 +23,7 @@ public:
     std::vector<void *> pointers(bfft_side side) const;
     bfft_status execute(const bfft_exec *exec) const;
     // Checks each element, every other byte and the callbacks. Returns this rank's share of the
-    // squared relative L2 error.
+    // squared relative L2 error; of a replicated output, that of the worst copy.
     double verify(const Reference &reference);
     // For an execution that was refused.
     void verify_untouched();

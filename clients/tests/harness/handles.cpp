@@ -21,6 +21,8 @@ void describe_side(bfft_desc *desc, bfft_side which, const Side &side, int rank)
 {
     if (side.layout)
         require(bfft_desc_set_layout(desc, which, *side.layout), "set_layout");
+    if (!side.named_grid.empty())
+        require(bfft_desc_set_grid(desc, which, side.named_grid.data()), "set_grid");
     for (const Part &part : side.added)
         if (part.rank == rank)
             require(bfft_desc_add_brick(desc, which, &part.brick), "add_brick");

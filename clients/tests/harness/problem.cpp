@@ -17,10 +17,12 @@ bool has_large_prime_factor(int64_t length)
 
 std::string side_text(const Side &side, int ndim)
 {
-    static const char *const layouts[] = {"same", "slabs", "pencils", "blocks", "fastest"};
+    static const char *const layouts[] = {"same",   "slabs",   "pencils",
+                                          "blocks", "fastest", "replicated"};
     static const char *const callbacks[] = {"",          "+flag-only", "+mirrored",
                                             "+detached", "+narrow",    "+assorted"};
     std::string text = side.layout ? layouts[*side.layout] : "";
+    text += join({side.named_grid.begin(), side.named_grid.end()}, "x");
     for (const Part &part : side.added)
         text +=
             (text.empty() ? "r" : ";r") + std::to_string(part.rank) + to_string(part.brick, ndim);
@@ -166,6 +168,18 @@ int64_t Problem::logical_size() const
 long double Problem::total_scale() const
 {
     return static_cast<long double>(scale) / ((flags & BFFT_NORMALIZE) != 0 ? logical_size() : 1);
+}
+
+bool Problem::is_replicated() const
+{
+    return sides[BFFT_OUTPUT].layout == BFFT_LAYOUT_REPLICATED;
+}
+
+std::string Problem::option(const std::string &name, const std::string &fallback) const
+{
+    const auto found = std::find_if(options.rbegin(), options.rend(),
+                                    [&](const auto &entry) { return entry.first == name; });
+    return found == options.rend() ? fallback : found->second;
 }
 
 unsigned Problem::all_flags() const

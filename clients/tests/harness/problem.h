@@ -29,6 +29,7 @@ struct Transform {
 struct Side {
     Tiling added;
     std::optional<bfft_layout> layout;
+    std::vector<int> named_grid; // in place of a layout
     Callbacks callbacks = Callbacks::none;
 };
 
@@ -57,6 +58,9 @@ struct Problem {
     int64_t element_bytes(bfft_side side) const;
     int64_t logical_size() const;
     long double total_scale() const;
+    bool is_replicated() const;
+    // The last value given, or `fallback`.
+    std::string option(const std::string &name, const std::string &fallback) const;
     // With those that the callbacks need.
     unsigned all_flags() const;
     // The promised bound on the relative L2 error.

@@ -254,6 +254,34 @@ Callbacks random_callbacks(Dice &dice)
                        Callbacks::detached, Callbacks::narrow, Callbacks::assorted});
 }
 
+std::vector<int> random_grid(Dice &dice, int ndim, int count)
+{
+    std::vector<int> parts(ndim, 1);
+    for (int factor = 2; count > 1; factor++)
+        for (; count % factor == 0; count /= factor)
+            parts[dice.below(ndim)] *= factor;
+    return parts;
+}
+
+// Only for sides that already have a layout, so that the other side stays valid.
+void vary_layouts(Dice &dice, Problem &problem, int ranks)
+{
+    if (problem.devices.empty())
+        problem.on_devices(1, ranks);
+    int entries = 0;
+    for (const std::vector<bfft_device> &devices : problem.devices)
+        entries += static_cast<int>(devices.size());
+    for (Side &side : problem.sides)
+        if (side.layout && dice.one_in(3)) {
+            side.layout.reset();
+            side.named_grid = random_grid(dice, problem.ndim(), entries);
+        }
+    if (problem.sides[BFFT_OUTPUT].layout && dice.one_in(2)) {
+        problem.sides[BFFT_OUTPUT].layout = BFFT_LAYOUT_REPLICATED;
+        problem.also_inverse = false;
+    }
+}
+
 } // namespace
 
 Problem random_problem(int64_t seed, int ranks, Size size)
@@ -280,5 +308,16 @@ Problem random_problem(int64_t seed, int ranks, Size size)
     problem.streams = dice.one_in(2) && testing_gpus();
     problem.also_inverse = dice.one_in(5) && !testing_gpus();
     problem.executions = size == Size::small ? 3 : 2;
+    return problem;
+}
+
+Problem random_exchange_problem(int64_t seed, int ranks, Size size)
+{
+    Problem problem = random_problem(seed, ranks, size);
+    Dice dice(~static_cast<uint64_t>(seed));
+    vary_layouts(dice, problem, ranks);
+    problem.with_option("chunks", dice.among({"auto", "1", "2", "3", "5", "16"}));
+    problem.with_option("share_ranks", dice.among({"all", "all", "1", "2", "3"}));
+    problem.with_option("memory", dice.among({"default", "default", "default", "low"}));
     return problem;
 }

@@ -11,5 +11,8 @@ enum class Size {
 };
 
 Problem random_problem(int64_t seed, int ranks, Size size);
+// The same, with what bears on exchanges: chunks, nodes, memory, named grids and replicated
+// outputs.
+Problem random_exchange_problem(int64_t seed, int ranks, Size size);
 
 #endif

@@ -64,12 +64,13 @@ testing::AssertionResult solves(const Problem &problem, const Plan &plan, const 
     return result_of(fault_in(problem, plan, group));
 }
 
-testing::AssertionResult solves_random(int64_t first, int64_t count, Size size, const Group &group)
+testing::AssertionResult solves_random(int64_t first, int64_t count, Size size, const Group &group,
+                                       const ProblemMaker &make)
 {
     std::string faults;
     int failures = 0;
     for (int64_t seed = first; seed < first + count && failures < 3; seed++) {
-        const std::string fault = fault_in(random_problem(seed, group.size(), size), group);
+        const std::string fault = fault_in(make(seed, group.size(), size), group);
         faults += fault.empty() ? "" : "\n" + fault;
         failures += fault.empty() ? 0 : 1;
     }

@@ -8,6 +8,8 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
+
 constexpr Transform forward64 = {BFFT_C2C_FORWARD, BFFT_F64};
 constexpr Transform forward32 = {BFFT_C2C_FORWARD, BFFT_F32};
 constexpr Transform backward64 = {BFFT_C2C_BACKWARD, BFFT_F64};
@@ -33,8 +35,10 @@ testing::AssertionResult solves(const Problem &problem, const Group &group = wor
 testing::AssertionResult solves(const Problem &problem, const Plan &plan,
                                 const Group &group = world());
 // Problems from the seed `first` on. It stops at the third that fails.
+using ProblemMaker = std::function<Problem(int64_t seed, int ranks, Size size)>;
 testing::AssertionResult solves_random(int64_t first, int64_t count, Size size,
-                                       const Group &group = world());
+                                       const Group &group = world(),
+                                       const ProblemMaker &make = random_problem);
 // Every rank has this status and one message, which holds all the words. A word that is a number
 // matches only a whole number.
 testing::AssertionResult refused(const Outcome &outcome, bfft_status status,

@@ -1,4 +1,4 @@
-add_executable(brickfft-test-internal graph_rules.cpp interpreter.cpp job.cpp)
+add_executable(brickfft-test-internal graph_rules.cpp interpreter.cpp job.cpp walk.cpp)
 target_compile_options(brickfft-test-internal PRIVATE -O1)
 bfft_add_test_sources(brickfft-test-internal
   allocation_test.cpp geometry_test.cpp planner_test.cpp thresholds_test.cpp)

@@ -37,6 +37,8 @@ public:
     void verify()
     {
         demand(graph_.decision_hash == job_.graphs[0].decision_hash, "ranks decide alike");
+        demand(graph_.exchange_id_count == job_.graphs[0].exchange_id_count,
+               "ranks number the exchanges alike");
         for (int index = 0; index < graph_.node_count; index++) {
             const bfft_tree_node &node = graph_.nodes[index];
             for (int i = 0; i < node.wait_count; i++)
@@ -62,7 +64,7 @@ private:
                                                  std::pair(t->to_buffer, t->to_offset)}) {
                 if (buffer < 0)
                     continue;
-                demand(graph_.buffers[buffer].kind < BFFT_ARENA_COUNT,
+                demand(graph_.buffers[buffer].kind < BFFT_BUFFER_INPUT,
                        "an exchange never reaches user memory");
                 demand(offset >= 0 && offset + t->bytes <= graph_.buffers[buffer].bytes,
                        "a transfer stays inside its region");
@@ -75,6 +77,8 @@ private:
             return false;
         const bfft_buffer &a = graph_.buffers[first];
         const bfft_buffer &b = graph_.buffers[second];
+        if (a.kind == BFFT_BUFFER_PEER)
+            return first == second;
         return a.kind == b.kind && a.place == b.place && a.offset < b.offset + b.bytes &&
                b.offset < a.offset + a.bytes;
     }
@@ -125,7 +129,7 @@ private:
         for (size_t d = 0; d < extents.size(); d++)
             (segment.stride[d] < 0 ? lowest : highest) += segment.stride[d] * (extents[d] - 1);
         const bfft_buffer &buffer = graph_.buffers[segment.buffer];
-        const bool user = buffer.kind >= BFFT_ARENA_COUNT;
+        const bool user = buffer.kind >= BFFT_BUFFER_INPUT;
         const int64_t bytes =
             user ? reach(job_.brick_of(rank_, segment.buffer), job_.problem.ndim()) * unit
                  : buffer.bytes;

@@ -27,6 +27,9 @@ public:
     {
         for (size_t rank = 0; rank < job.graphs.size(); rank++)
             allocate(static_cast<int>(rank));
+        job.walk(
+            false, [](int /*rank*/, const bfft_tree_node & /*node*/) {},
+            [&](const bfft_transfer &sent, const bfft_transfer &got) { map_peer(sent, got); });
     }
 
     // Returns the relative L2 error.
@@ -43,13 +46,17 @@ public:
         const std::shared_ptr<const Reference> reference = reference_for(problem_);
         const long double scale = problem_.total_scale();
         long double total = 0;
+        int64_t values = 0;
         for_each_value(BFFT_OUTPUT, [&](void *buffer, int64_t at, int64_t position, int part) {
             const Exact expected = reference->output[position];
             const long double error = read_real(buffer, at, problem_.precision) / scale -
                                       (part == 0 ? expected.real() : expected.imag());
             total += error * error;
+            values++;
         });
-        return std::sqrt(total / reference->energy);
+        const int64_t copies = values / (problem_.is_real(BFFT_OUTPUT) ? 1 : 2) /
+                               static_cast<int64_t>(reference->output.size());
+        return std::sqrt(total / copies / reference->energy);
     }
 
 private:
@@ -80,6 +87,8 @@ private:
                 pointers.push_back(
                     arenas[(buffer.place - graph.first_place) * BFFT_ARENA_COUNT + buffer.kind] +
                     buffer.offset);
+            else if (buffer.kind == BFFT_BUFFER_PEER)
+                pointers.push_back(nullptr);
             else if (!in_place)
                 pointers.push_back(new_memory(brick_bytes(i)));
             else
@@ -89,6 +98,15 @@ private:
         }
         for (int i = 0; i < graph.fill_count; i++)
             fill_chirp(graph.fills[i], pointers[graph.fills[i].buffer]);
+    }
+
+    // The signal that follows a store into another rank tells where the blocks lie.
+    void map_peer(const bfft_transfer &sent, const bfft_transfer &got)
+    {
+        if (&sent != &got && sent.to_buffer >= 0)
+            pointers_[job_.rank_of(sent.from_place)][sent.to_buffer] =
+                static_cast<char *>(pointers_[job_.rank_of(got.to_place)].at(got.to_buffer)) +
+                got.to_offset;
     }
 
     void fill_chirp(const bfft_chirp_fill &fill, void *table) const

@@ -8,8 +8,7 @@ extern "C" {
 }
 
 #include <algorithm>
-#include <deque>
-#include <map>
+#include <cstdlib>
 #include <stdexcept>
 
 namespace
@@ -25,62 +24,26 @@ bfft_transform transform_of(const Problem &problem)
     std::copy(problem.axes.begin(), problem.axes.end(), transform.axes);
     transform.scale = problem.scale;
     transform.flags = problem.all_flags();
-    for (const bfft_side side : both_sides)
-        transform.layouts[side] = problem.sides[side].layout.value_or(BFFT_LAYOUT_SAME);
+    for (const bfft_side side : both_sides) {
+        const std::vector<int> &parts = problem.sides[side].named_grid;
+        transform.layouts[side] = problem.sides[side].layout.value_or(
+            parts.empty() ? BFFT_LAYOUT_SAME : BFFT_LAYOUT_BLOCKS);
+        std::copy(parts.begin(), parts.end(), transform.grids[side]);
+    }
     return transform;
 }
 
-// Messages between ranks that wait for their partners.
-class Post
+// A numeric option, or 0.
+int number_in(const Problem &problem, const char *option)
 {
-public:
-    Post(const Job &job, const Job::TransferVisitor &visit)
-        : job_(job), visit_(visit), unmatched_(job.graphs.size())
-    {
-    }
-
-    void start(int rank, const bfft_transfer &transfer)
-    {
-        const std::array<int, 2> ends = {job_.rank_of(transfer.from_place),
-                                         job_.rank_of(transfer.to_place)};
-        if (ends[0] != rank && ends[1] != rank)
-            throw std::runtime_error("a rank has a transfer between two others");
-        if (ends[0] == ends[1]) {
-            visit_(transfer, transfer);
-            return;
-        }
-        auto &[sends, receives] = queues_[ends];
-        (ends[0] == rank ? sends : receives).push_back(transfer);
-        unmatched_[rank]++;
-        if (sends.empty() || receives.empty())
-            return;
-        if (sends[0].bytes != receives[0].bytes || sends[0].from_place != receives[0].from_place ||
-            sends[0].to_place != receives[0].to_place)
-            throw std::runtime_error("a send does not match its receive");
-        visit_(sends[0], receives[0]);
-        sends.pop_front();
-        receives.pop_front();
-        unmatched_[ends[0]]--;
-        unmatched_[ends[1]]--;
-    }
-
-    bool is_waiting(int rank) const
-    {
-        return unmatched_[rank] > 0;
-    }
-
-private:
-    const Job &job_;
-    const Job::TransferVisitor &visit_;
-    std::vector<int> unmatched_;
-    std::map<std::array<int, 2>, std::array<std::deque<bfft_transfer>, 2>> queues_;
-};
+    return static_cast<int>(std::strtol(problem.option(option, "").c_str(), nullptr, 10));
+}
 
 } // namespace
 
 Machine cpu_machine()
 {
-    return {bfft_cpu_limits(bfft_cpu_best_isa(), BFFT_F64), false};
+    return {bfft_cpu_limits(bfft_cpu_best_isa(), BFFT_F64), false, false};
 }
 
 Machine smallest_machine()
@@ -96,14 +59,16 @@ Machine smallest_machine()
     return machine;
 }
 
-Job::Job(const Problem &stated, int ranks, const Machine &machine) : problem(stated), graphs(ranks)
+Job::Job(const Problem &stated, int ranks, const Machine &machine, int planned)
+    : problem(stated), graphs(std::min(ranks, planned))
 {
     gather(ranks, machine);
     bool direct[64];
     std::fill_n(direct, 64, machine.direct);
     bfft_status status = bfft_problem_complete(&whole_, &pool_);
     whole_.direct = direct;
-    for (whole_.rank = 0; whole_.rank < ranks && status == BFFT_OK; whole_.rank++)
+    for (whole_.rank = 0; whole_.rank < std::min(ranks, planned) && status == BFFT_OK;
+         whole_.rank++)
         status = bfft_graph_build(&graphs[whole_.rank], &whole_, &pool_);
     whole_.direct = nullptr;
     if (status != BFFT_OK)
@@ -121,19 +86,23 @@ int Job::place_of(int rank, bfft_device device, const Machine &machine)
     for (size_t i = places_.size(); i-- > 0 && places_[i].rank == rank;)
         if (places_[i].device == device)
             return static_cast<int>(i);
-    places_.push_back({rank, device, machine.limits});
+    const int node_ranks = number_in(problem, "share_ranks");
+    const int domain = 1 + (node_ranks > 0 ? rank / node_ranks : 0);
+    places_.push_back({rank, device, machine.limits, device.backend == BFFT_CPU ? domain : 0});
     return static_cast<int>(places_.size()) - 1;
 }
 
 void Job::gather(int ranks, const Machine &machine)
 {
+    std::vector<std::array<std::vector<bfft_brick>, 2>> added(ranks);
+    for (const bfft_side side : both_sides)
+        for (const Part &part : problem.sides[side].added)
+            added[part.rank][side].push_back(part.brick);
     for (int rank = 0; rank < ranks; rank++) {
         const int first_place = static_cast<int>(places_.size());
         for (const bfft_side side : both_sides)
-            for (const Part &part : problem.sides[side].added)
-                if (part.rank == rank)
-                    bricks_[side].push_back(
-                        {part.brick, place_of(rank, part.brick.device, machine)});
+            for (const bfft_brick &brick : added[rank][side])
+                bricks_[side].push_back({brick, place_of(rank, brick.device, machine)});
         if (!problem.devices.empty())
             for (const bfft_device device : problem.devices[rank])
                 slots_.push_back(place_of(rank, device, machine));
@@ -144,6 +113,10 @@ void Job::gather(int ranks, const Machine &machine)
                 slots_.push_back(place);
     }
     whole_.transform = transform_of(problem);
+    whole_.low_memory = problem.option("memory", "") == "low";
+    whole_.chunks = number_in(problem, "chunks");
+    whole_.shares_memory = problem.option("exchange", "") == "shared";
+    whole_.pencils = machine.pencils;
     whole_.rank_count = ranks;
     whole_.place_count = static_cast<int>(places_.size());
     whole_.places = places_.data();
@@ -151,28 +124,6 @@ void Job::gather(int ranks, const Machine &machine)
     whole_.slots = slots_.data();
     for (const bfft_side side : both_sides)
         whole_.sides[side] = {static_cast<int>(bricks_[side].size()), bricks_[side].data()};
-}
-
-void Job::walk(bool setup, const PassVisitor &pass, const TransferVisitor &transfer) const
-{
-    Post post(*this, transfer);
-    const int ranks = static_cast<int>(graphs.size());
-    std::vector<int> next(ranks);
-    for (bool moved = true; moved;) {
-        moved = false;
-        for (int rank = 0; rank < ranks; rank++)
-            while (next[rank] < graphs[rank].node_count && !post.is_waiting(rank)) {
-                const bfft_tree_node &node = graphs[rank].nodes[next[rank]++];
-                moved = true;
-                if (node.setup == setup && node.kind == BFFT_NODE_PASS)
-                    pass(rank, node);
-                for (int i = 0; node.setup == setup && i < node.transfer_count; i++)
-                    post.start(rank, node.transfers[i]);
-            }
-    }
-    for (int rank = 0; rank < ranks; rank++)
-        if (post.is_waiting(rank))
-            throw std::runtime_error("rank " + std::to_string(rank) + " would wait for ever");
 }
 
 int Job::rank_of(int place) const

@@ -8,12 +8,14 @@ extern "C" {
 #include "plan/graph.h"
 }
 
+#include <climits>
 #include <functional>
 
 // What the planner is told of the devices.
 struct Machine {
     bfft_pass_limits limits;
-    bool direct; // the GPUs of a rank can store into each other's memory
+    bool direct;  // the GPUs of a rank can store into each other's memory
+    bool pencils; // as tuning may choose
 };
 
 Machine cpu_machine();
@@ -24,7 +26,10 @@ Machine smallest_machine();
 class Job
 {
 public:
-    Job(const Problem &stated, int ranks, const Machine &machine = cpu_machine());
+    // It heeds the options chunks, memory, share_ranks and exchange=shared. Only the first
+    // `planned` ranks get a graph.
+    Job(const Problem &stated, int ranks, const Machine &machine = cpu_machine(),
+        int planned = INT_MAX);
     Job(const Job &) = delete;
     Job &operator=(const Job &) = delete;
     ~Job();
@@ -32,8 +37,8 @@ public:
     using PassVisitor = std::function<void(int rank, const bfft_tree_node &)>;
     using TransferVisitor =
         std::function<void(const bfft_transfer &sent, const bfft_transfer &got)>;
-    // Goes through the set-up nodes, or the others. An exchange ends only when each of its messages
-    // has met its partner, which is the least that MPI promises.
+    // Goes through the set-up nodes, or the others, promising no more than MPI does: a message ends
+    // only once it has met its partner, and moves only when a node waits for it. walk.cpp
     void walk(bool setup, const PassVisitor &pass, const TransferVisitor &transfer) const;
 
     int rank_of(int place) const;

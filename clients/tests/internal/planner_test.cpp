@@ -39,15 +39,22 @@ Problem on_gpus(Problem problem)
     return problem;
 }
 
-void expect_random_jobs_fit(Size size, int64_t divisor)
+Problem with_exchange_choices(int64_t seed, int ranks, Size size)
+{
+    return random_exchange_problem(seed, ranks, size)
+        .with_option("exchange", seed % 3 == 0 ? "p2p" : "shared");
+}
+
+void expect_random_jobs_fit(Problem (*make)(int64_t, int, Size), Size size, int64_t divisor)
 {
     const int rank_counts[] = {1, 2, 3, 4, 5, 8, 12, 31};
     for (int64_t i = 0; i <= settings().random / divisor; i++) {
         const int64_t seed = settings().seed + i;
         const int ranks = rank_counts[seed % 8];
-        const Problem problem = random_problem(seed, ranks, size);
-        ASSERT_TRUE(plans_fit(seed / 8 % 2 == 0 ? problem : on_gpus(problem), ranks,
-                              seed / 16 % 3 == 0 ? cpu_machine() : smallest_machine()));
+        const Problem problem = make(seed, ranks, size);
+        Machine machine = seed / 16 % 3 == 0 ? cpu_machine() : smallest_machine();
+        machine.pencils = seed % 5 == 0;
+        ASSERT_TRUE(plans_fit(seed / 8 % 2 == 0 ? problem : on_gpus(problem), ranks, machine));
     }
 }
 
@@ -81,12 +88,18 @@ int64_t share_bytes(const Problem &problem, int ranks)
 
 TEST(Planner, RandomJobs)
 {
-    expect_random_jobs_fit(Size::small, 1);
+    expect_random_jobs_fit(random_problem, Size::small, 2);
 }
 
 TEST(Planner, RandomJobsWithALongAxis)
 {
-    expect_random_jobs_fit(Size::long_axis, 15);
+    expect_random_jobs_fit(random_problem, Size::long_axis, 30);
+}
+
+TEST(Planner, RandomJobsInChunksAndSharedMemory)
+{
+    expect_random_jobs_fit(with_exchange_choices, Size::small, 2);
+    expect_random_jobs_fit(with_exchange_choices, Size::long_axis, 50);
 }
 
 TEST(Planner, EveryLengthSplitOverRanks)
@@ -204,4 +217,19 @@ TEST(Planner, HugeSizes)
                 problem.in_place().with_callbacks(Callbacks::mirrored, Callbacks::mirrored);
                 EXPECT_TRUE(plans_fit(problem, ranks, cpu_machine(), false));
             }
+}
+
+TEST(Planner, OneOfSixteenThousandRanksTalksOnlyToItsRowAndColumn)
+{
+    const int side = 128;
+    Problem problem(r2c64, {4096, 4096, 4096});
+    problem.with_grid(BFFT_INPUT, {side, side, 1}, side * side);
+    problem.with_grid(BFFT_OUTPUT, {1, side, side}, side * side);
+    const Job job(problem, side * side, cpu_machine(), 1);
+    EXPECT_EQ(job.exchange_count(), 2);
+    int transfers = 0;
+    for (int node = 0; node < job.graphs[0].node_count; node++)
+        transfers += job.graphs[0].nodes[node].transfer_count;
+    EXPECT_EQ(transfers, 2 * 2 * (side - 1));
+    EXPECT_LT(job.library_bytes(), 3 * share_bytes(problem, side * side));
 }

@@ -98,6 +98,7 @@ TEST(Arguments, NullObjects)
                                      bfft_desc_set_flags(nullptr, 0),
                                      bfft_desc_add_brick(nullptr, BFFT_INPUT, &brick),
                                      bfft_desc_clear_bricks(nullptr, BFFT_INPUT),
+                                     bfft_desc_set_grid(nullptr, BFFT_INPUT, &cpu.index),
                                      bfft_desc_set_layout(nullptr, BFFT_INPUT, BFFT_LAYOUT_SLABS),
                                      bfft_desc_set_devices(nullptr, 1, &cpu),
                                      bfft_desc_set_option(nullptr, "threads", "1"),
@@ -140,6 +141,7 @@ TEST(Arguments, RefusedSettingsLeaveTheDescriptionAlone)
     EXPECT_TRUE(refused(bfft_desc_set_layout(desc, BFFT_INPUT, out_of_range<bfft_layout>(7)), bad));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, -1, devices), bad, {"-1"}));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 1, nullptr), bad));
+    EXPECT_TRUE(refused(bfft_desc_set_grid(desc, BFFT_INPUT, nullptr), bad));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 2, devices), bad, {"3"}));
     EXPECT_TRUE(refused(bfft_desc_set_devices(desc, 1, devices + 2), bad, {"3"}));
 

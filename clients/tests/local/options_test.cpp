@@ -46,10 +46,13 @@ double seconds_in_phases(const Plan &plan)
 TEST(Options, EveryValueIsAcceptedInAnyCase)
 {
     const std::pair<const char *, const char *> options[] = {
-        {"threads", "auto"},    {"THREADS", " 2 "}, {"isa", "Auto"},      {" Isa ", "BASELINE"},
-        {"check", "all"},       {"check", "LOCAL"}, {"exchange", "auto"}, {"exchange", "P2p"},
-        {"effort", "Estimate"}, {"log", "none"},    {"timing", "off"},    {"timing", "ON"},
-        {"peer", "auto"},       {"peer", "copy"},   {"peer", "staged"},   {"compile_for", "none"}};
+        {"threads", "auto"},   {"THREADS", " 2 "},     {"isa", "Auto"},
+        {" Isa ", "BASELINE"}, {"check", "all"},       {"check", "LOCAL"},
+        {"exchange", "auto"},  {"exchange", "P2p"},    {"exchange", " Shared, GET,p2p"},
+        {"chunks", "16"},      {"memory", "LOW"},      {"share_ranks", "2"},
+        {"gpu_aware", "off"},  {"effort", "Estimate"}, {"log", "none"},
+        {"timing", "off"},     {"timing", "ON"},       {"peer", "auto"},
+        {"peer", "copy"},      {"peer", "staged"},     {"compile_for", "none"}};
     for (const auto &[name, value] : options)
         EXPECT_TRUE(solves(cube().with_option(name, value).with_executions(1)));
 }
@@ -67,6 +70,11 @@ TEST(Options, UnknownNamesAndValuesAreRefused)
             << value;
     EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "compile_for", "sm_9"), BFFT_ERR_ARGUMENT,
                         {"compile_for", "sm_9"}));
+    for (const char *value : {"p2p,pigeon", ",", "p2pget"})
+        EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "exchange", value), BFFT_ERR_ARGUMENT,
+                            {value, "alltoall"}));
+    EXPECT_TRUE(
+        refused(bfft_desc_set_option(desc.get(), "chunks", "17"), BFFT_ERR_ARGUMENT, {"17", "16"}));
     EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), nullptr, "1"), BFFT_ERR_ARGUMENT));
     EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "log", nullptr), BFFT_ERR_ARGUMENT));
     EXPECT_TRUE(solves(cube(), make_plan(desc)));
@@ -75,8 +83,9 @@ TEST(Options, UnknownNamesAndValuesAreRefused)
 TEST(Options, EveryOptionIsReadFromTheEnvironment)
 {
     for (const char *name :
-         {"BFFT_THREADS", "BFFT_ISA", "BFFT_CHECK", "BFFT_EXCHANGE", "BFFT_EFFORT", "BFFT_LOG",
-          "BFFT_TIMING", "BFFT_PEER", "BFFT_VIRTUAL_DEVICES", "BFFT_COMPILE_FOR"}) {
+         {"BFFT_THREADS", "BFFT_ISA", "BFFT_CHECK", "BFFT_EXCHANGE", "BFFT_CHUNKS", "BFFT_MEMORY",
+          "BFFT_SHARE_RANKS", "BFFT_GPU_AWARE", "BFFT_EFFORT", "BFFT_LOG", "BFFT_TIMING",
+          "BFFT_PEER", "BFFT_VIRTUAL_DEVICES", "BFFT_COMPILE_FOR"}) {
         const ScopedVariable variable(name, "nonsense");
         EXPECT_TRUE(refused(try_planning(cube()), BFFT_ERR_ARGUMENT, {name, "nonsense"}));
     }

@@ -2,9 +2,18 @@ add_library(test_mpi_group STATIC mpi_group.cpp)
 target_compile_definitions(test_mpi_group PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(test_mpi_group PUBLIC test_harness brickfft_mpi brickfft MPI::MPI_C)
 
+add_library(test_mpi_main OBJECT)
+bfft_add_test_sources(test_mpi_main main.cpp)
+target_link_libraries(test_mpi_main PUBLIC test_mpi_group)
+
 add_executable(brickfft-test-mpi large_test.cpp)
-bfft_add_test_sources(brickfft-test-mpi main.cpp communicators_test.cpp tuning_test.cpp)
-target_link_libraries(brickfft-test-mpi PRIVATE conformance_tests test_mpi_group)
+bfft_add_test_sources(brickfft-test-mpi
+  communicators_test.cpp memory_test.cpp transports_test.cpp tuning_test.cpp)
+target_link_libraries(brickfft-test-mpi PRIVATE conformance_tests test_mpi_main)
+
+add_executable(brickfft-test-mpi-fallback)
+bfft_add_test_sources(brickfft-test-mpi-fallback fallback_test.cpp)
+target_link_libraries(brickfft-test-mpi-fallback PRIVATE test_mpi_main ${CMAKE_DL_LIBS})
 
 add_executable(brickfft-test-mpi-lifetime)
 bfft_add_test_sources(brickfft-test-mpi-lifetime lifetime_test.cpp)
@@ -18,6 +27,7 @@ function(add_mpi_test name ranks program filter)
 endfunction()
 
 add_mpi_test(Lifetime 2 brickfft-test-mpi-lifetime *)
+add_mpi_test(Fallback 3 brickfft-test-mpi-fallback *)
 add_mpi_test(TwoRanks 2 brickfft-test-mpi -Groups.*)
 add_mpi_test(ThreeRanks 3 brickfft-test-mpi -Groups.*:LongLines.AloneAndSplit:Random.Large)
 
@@ -25,7 +35,7 @@ add_mpi_test(ThreeRanks 3 brickfft-test-mpi -Groups.*:LongLines.AloneAndSplit:Ra
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 execute_process(COMMAND "${MPIEXEC_EXECUTABLE}" --version OUTPUT_VARIABLE launcher ERROR_QUIET)
 add_mpi_test(EightRanks 8 brickfft-test-mpi
-  Groups.*:Device*:Communicators.*:PlanErrors.*:Cases.Four*:LongLines.Work*:Random.LongAxis)
+  Groups.*:Device*:Communicators.*:PlanErrors.*:Cases.Four*:LongLines.Work*:Random.LongAxis:Transports.Small*:Memory.*-DeviceLengths.*)
 if(launcher MATCHES "HYDRA" AND cores LESS 8)
   message(STATUS "The tests on 8 ranks are skipped: MPICH needs a core for each")
   set_tests_properties(Mpi.EightRanks PROPERTIES DISABLED ON)
