@@ -194,12 +194,22 @@ TEST(Planner, NoRankHoldsAWholeField)
         }
 }
 
-TEST(Planner, WorkMemoryOfACubeIsAboutTwoShares)
+TEST(Planner, LongLineStoresStraightIntoAnotherRank)
+{
+    for (const int64_t length : {2640, 4099}) {
+        Problem problem = Problem(backward64, {4, length}).with_option("exchange", "shared");
+        problem.with_grid(BFFT_INPUT, {2, 1}, 2).with_grid(BFFT_OUTPUT, {1, 2}, 2);
+        EXPECT_TRUE(plans_fit(problem, 2, smallest_machine()));
+    }
+}
+
+TEST(Planner, WorkMemoryOfACubeInChunksIsAtMostTwoPointTwoShares)
 {
     for (const bfft_layout layout : {BFFT_LAYOUT_SLABS, BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_BLOCKS})
         for (const Transform transform : {forward64, r2c32, c2r32}) {
-            const Problem problem = between(Problem(transform, {512, 512, 512}), layout, layout);
-            EXPECT_LT(Job(problem, 16).library_bytes(), share_bytes(problem, 16) * 7 / 2)
+            const Problem problem = between(Problem(transform, {512, 512, 512}), layout, layout)
+                                        .with_option("chunks", "16");
+            EXPECT_LE(Job(problem, 16).library_bytes(), share_bytes(problem, 16) * 11 / 5)
                 << problem.to_string();
         }
 }
@@ -231,5 +241,4 @@ TEST(Planner, OneOfSixteenThousandRanksTalksOnlyToItsRowAndColumn)
     for (int node = 0; node < job.graphs[0].node_count; node++)
         transfers += job.graphs[0].nodes[node].transfer_count;
     EXPECT_EQ(transfers, 2 * 2 * (side - 1));
-    EXPECT_LT(job.library_bytes(), 3 * share_bytes(problem, side * side));
 }

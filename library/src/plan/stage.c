@@ -177,6 +177,21 @@ static bool can_pair(const bfft_builder *b, const progress *p, const bfft_stage 
            (left > 2 || spans(&p->to.pieces, first->dim, bfft_line_output_count(first)));
 }
 
+/* The cell's passes store straight into a peer's blocks. The chain that a long line starts must see
+ * those as its own, or it would plan an exchange of which the peer knows nothing. */
+static bfft_status add_long_step(bfft_builder *b, const progress *p, const bfft_step *step,
+                                 const bfft_field *target)
+{
+    bfft_field reachable = {.shape = target->shape};
+    for (int i = 0; i < target->pieces.count; i++) {
+        bfft_piece piece = target->pieces.items[i];
+        piece.writable &= piece.place == p->cell.place;
+        piece.place = p->cell.place;
+        BFFT_TRY(bfft_pieces_add(b, &reachable.pieces, &piece));
+    }
+    return bfft_long_step_add(b, step, &p->cell, &p->from, &reachable);
+}
+
 static bfft_status advance(bfft_builder *b, progress *p, const bfft_stage *stage, bool one_way)
 {
     const bfft_step *steps = &stage->steps[p->done];
@@ -196,7 +211,7 @@ static bfft_status advance(bfft_builder *b, progress *p, const bfft_stage *stage
         BFFT_TRY(find_rest(b, p, &shape, &after, steps[count].line.dim, &target));
 
     if (count == 1 && is_long(b, p, steps, &target))
-        BFFT_TRY(bfft_long_step_add(b, steps, &p->cell, &p->from, &target));
+        BFFT_TRY(add_long_step(b, p, steps, &target));
     else
         BFFT_TRY(bfft_passes_add(b, steps, count, &p->cell, &p->from, &target));
     p->from = target;
