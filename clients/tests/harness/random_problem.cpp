@@ -316,7 +316,7 @@ Problem random_exchange_problem(int64_t seed, int ranks, Size size)
     Problem problem = random_problem(seed, ranks, size);
     Dice dice(~static_cast<uint64_t>(seed));
     vary_layouts(dice, problem, ranks);
-    problem.with_option("chunks", dice.among({"auto", "1", "2", "3", "5", "16"}));
+    problem.with_option("chunks", dice.among({"auto", "1", "2", "3", "5", "24"}));
     problem.with_option("share_ranks", dice.among({"all", "all", "1", "2", "3"}));
     problem.with_option("memory", dice.among({"default", "default", "default", "low"}));
     return problem;

@@ -208,7 +208,7 @@ TEST(Planner, WorkMemoryOfACubeInChunksIsAtMostTwoPointTwoShares)
     for (const bfft_layout layout : {BFFT_LAYOUT_SLABS, BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_BLOCKS})
         for (const Transform transform : {forward64, r2c32, c2r32}) {
             const Problem problem = between(Problem(transform, {512, 512, 512}), layout, layout)
-                                        .with_option("chunks", "16");
+                                        .with_option("chunks", "24");
             EXPECT_LE(Job(problem, 16).library_bytes(), share_bytes(problem, 16) * 11 / 5)
                 << problem.to_string();
         }

@@ -74,7 +74,7 @@ TEST(Options, UnknownNamesAndValuesAreRefused)
         EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "exchange", value), BFFT_ERR_ARGUMENT,
                             {value, "alltoall"}));
     EXPECT_TRUE(
-        refused(bfft_desc_set_option(desc.get(), "chunks", "17"), BFFT_ERR_ARGUMENT, {"17", "16"}));
+        refused(bfft_desc_set_option(desc.get(), "chunks", "1000"), BFFT_ERR_ARGUMENT, {"1000"}));
     EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), nullptr, "1"), BFFT_ERR_ARGUMENT));
     EXPECT_TRUE(refused(bfft_desc_set_option(desc.get(), "log", nullptr), BFFT_ERR_ARGUMENT));
     EXPECT_TRUE(solves(cube(), make_plan(desc)));

@@ -42,6 +42,17 @@ TEST(Memory, DefaultIsAtMostTwoPointTwoFields)
             }
 }
 
+// Their middle stage has two passes, with a third copy of the data between them.
+TEST(Memory, DefaultIsAsLowForPencilsAndBlocks)
+{
+    for (const bfft_layout layout : {BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_BLOCKS})
+        for (const Transform transform : {forward32, r2c64}) {
+            const Problem problem =
+                Problem(transform, {240, 240, 240}).with_layouts(layout, layout);
+            EXPECT_LE(multiple_of_local_field(problem), 2.2) << problem.to_string();
+        }
+}
+
 TEST(Memory, LowIsAtMostOnePointThreeFieldsForSlabsInPlace)
 {
     for (const Transform transform : {forward32, r2c64, c2r32})

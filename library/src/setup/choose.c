@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define KIB INT64_C(1024)
+#define MOST_AUTOMATIC_CHUNKS 16
 
 static int64_t bytes_per_place(const bfft_problem *problem)
 {
@@ -73,7 +74,7 @@ int bfft_setup_estimate_chunks(const bfft_plan *plan, bfft_exchange exchange)
         return 1;
     /* A chunk is long enough to pay for its passes, and each of its messages for its latency. */
     int64_t least = bfft_max(1024 * KIB, count_peers(problem) * 128 * KIB);
-    return (int)bfft_max(1, bfft_min(bytes_per_place(problem) / least, 16));
+    return (int)bfft_max(1, bfft_min(bytes_per_place(problem) / least, MOST_AUTOMATIC_CHUNKS));
 }
 
 /* A window costs a communicator and a collective release, and cannot be the user's own memory. */
@@ -81,6 +82,47 @@ static bool is_worth_sharing(const bfft_plan *plan)
 {
     return bytes_per_place(&plan->problem) >= 256 * KIB && !plan->options.memory &&
            !(plan->problem.transform.flags & BFFT_USER_WORK);
+}
+
+/* Collective. The most work memory that any place would need. */
+static bfft_status find_work_bytes(const bfft_plan *plan, bfft_choices choices, int64_t *bytes)
+{
+    bfft_problem problem = plan->problem;
+    problem.chunks = choices.chunks;
+    problem.pencils = choices.pencils;
+    problem.shares_memory = choices.exchange == BFFT_EXCHANGE_SHARED;
+    bfft_pool pool = {0};
+    bfft_graph graph;
+    int64_t most = 0;
+    bfft_status status = bfft_graph_build(&graph, &problem, &pool);
+    for (int i = 0; status == BFFT_OK && i < graph.place_count; i++)
+        most = bfft_max(most, graph.arenas[i].bytes[BFFT_BUFFER_WORK]);
+    bfft_pool_free(&pool);
+    BFFT_TRY(bfft_internal_group_agree(plan->group, status));
+    BFFT_TRY(plan->group->api->min_start(plan->group, -most));
+    BFFT_TRY(plan->group->api->min_finish(plan->group, &most));
+    *bytes = -most;
+    return BFFT_OK;
+}
+
+/* Collective. What a stage sends, or holds between its passes, lives for only a chunk or two. So
+ * where work memory would pass 2.2 times a large field, more chunks are worth their messages. */
+static bfft_status bound_memory(const bfft_plan *plan, bfft_choices *choices)
+{
+    static const int counts[] = {MOST_AUTOMATIC_CHUNKS, BFFT_MAX_CHUNKS};
+    int64_t field = bytes_per_place(&plan->problem), bytes, fewer_bytes;
+    if (plan->options.chunks || plan->options.memory || field < 4096 * KIB)
+        return BFFT_OK;
+    BFFT_TRY(find_work_bytes(plan, *choices, &bytes));
+    for (int i = 0; i < BFFT_COUNT_OF(counts) && bytes > field / 5 * 11; i++) {
+        bfft_choices finer = {choices->exchange, counts[i], choices->pencils};
+        BFFT_TRY(find_work_bytes(plan, finer, &fewer_bytes));
+        if (fewer_bytes < bytes - field / 50) {
+            *choices = finer;
+            bytes = fewer_bytes;
+        }
+    }
+    return BFFT_OK;
 }
 
 /* The transports that "auto" tries, best first, with the reason for each. Returns their count. */
@@ -152,6 +194,7 @@ bfft_status bfft_setup_choose(bfft_plan *plan)
     for (int i = 0; i < count && status == BFFT_ERR_UNSUPPORTED; i++) {
         bfft_choices choices = {exchanges[i], bfft_setup_estimate_chunks(plan, exchanges[i]),
                                 false};
+        BFFT_TRY(bound_memory(plan, &choices));
         status = bfft_setup_attempt(plan, choices);
         if (status == BFFT_OK)
             bfft_text_add(&plan->reasons, "%s", reasons[i]);
