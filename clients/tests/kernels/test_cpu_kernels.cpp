@@ -23,7 +23,7 @@ struct Free {
 };
 using Bytes = std::unique_ptr<char, Free>;
 
-// Exactly as long as asked, so that a sanitizer sees any overrun; filled with NaN.
+// Filled with NaN.
 Bytes allocate(size_t bytes)
 {
     void *pointer = nullptr;
@@ -112,9 +112,12 @@ void run_on_pointers(const PassCase &given, const Setting &setting, void *const 
     ASSERT_EQ(
         bfft_cpu_pass_create_for(&prepared, &pass, setting.isa, setting.threads, setting.caches),
         BFFT_OK);
-    Bytes scratch = allocate(bfft_cpu_pass_scratch_bytes(prepared));
+    const std::string canary(4096, '\xff');
+    int64_t scratch_bytes = bfft_cpu_pass_scratch_bytes(prepared);
+    Bytes scratch = allocate(scratch_bytes + canary.size());
     bfft_cpu_pass_run(prepared, pointers, &callbacks, scratch.get());
     bfft_cpu_pass_destroy(prepared);
+    EXPECT_EQ(std::memcmp(scratch.get() + scratch_bytes, canary.data(), canary.size()), 0);
     loads.check();
     stores.check();
 }

@@ -29,9 +29,10 @@ function(bfft_add_cpu_kernels isa vector_bytes)
 #include \"kernels/cpu/simd/instance.h\"
 ")
     target_sources(brickfft_objects PRIVATE "${source}")
-    # Unoptimised or with variable tracking, straight-line butterflies are slow to build and run.
+    # Straight-line butterflies take minutes to build with sanitizers or variable tracking, and are
+    # slow to run unoptimised.
     set_source_files_properties("${source}" TARGET_DIRECTORY brickfft_objects PROPERTIES
-      COMPILE_OPTIONS "-O2;-g1;-ffp-contract=fast;${ARGN}")
+      COMPILE_OPTIONS "-O2;-g1;-fno-sanitize=all;-ffp-contract=fast;${ARGN}")
   endforeach()
 endfunction()
 

@@ -230,7 +230,7 @@ static void twiddle(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile
     bool uniform = !tile->loose && modulation->weight[sweep->lane_dim] == 0;
     for (int64_t b = 0; b < tile->blocks; b++) {
         bfft_cpu_values values = {work + b * sweep->block_bytes, port->slots};
-        int64_t x[BFFT_CPU_MAX_LANES];
+        int64_t x[BFFT_CPU_MAX_LANES] = {0};
         weigh_lines(transfer, tile, b, modulation->weight, x);
         for (int64_t l = 0; l < sweep->block_lines; l++)
             x[l] += modulation->origin;
