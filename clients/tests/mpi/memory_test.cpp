@@ -22,10 +22,10 @@ double multiple_of_local_field(const Problem &problem)
     return work / static_cast<double>(field);
 }
 
-// Each rank's slab has 48 planes, whatever the number of ranks.
+// On up to 8 ranks, each has over 4 MiB. Smaller parts are not worth cutting into chunks.
 Problem box_of(Transform transform, bfft_layout input, bfft_layout output)
 {
-    return Problem(transform, {48L * ranks(), 48L * ranks(), 512}).with_layouts(input, output);
+    return Problem(transform, {192, 192, 256}).with_layouts(input, output);
 }
 
 } // namespace
