@@ -90,7 +90,8 @@ TEST_F(Failures, EachCallOfPlanningFailsInTurn)
     const int64_t objects = sim_get_totals().live_objects;
     const intptr_t device = current_device();
     for (const char *peer : {"auto", "staged"}) {
-        const Desc desc = make_desc(transposing_problem().with_option("peer", peer));
+        const Problem problem = transposing_problem().with_option("peer", peer);
+        const Desc desc = make_desc(problem);
         int64_t nth = 1;
         for (bool failed = true; failed; nth++) {
             SCOPED_TRACE(nth);
@@ -98,8 +99,11 @@ TEST_F(Failures, EachCallOfPlanningFailsInTurn)
             sim_fail_call("", nth);
             const bfft_status status = bfft_plan_create(&plan, desc.get());
             failed = failure_happened();
-            ASSERT_EQ(status, failed ? BFFT_ERR_DEVICE : BFFT_OK) << bfft_last_error();
-            bfft_plan_destroy(plan);
+            // A failure on the way to freeing something need not stop the plan.
+            if (status == BFFT_OK)
+                ASSERT_TRUE(solves(problem, Plan(plan)));
+            else
+                ASSERT_TRUE(failed && status == BFFT_ERR_DEVICE) << bfft_last_error();
             ASSERT_EQ(sim_get_totals().live_objects, objects);
             ASSERT_EQ(current_device(), device);
         }

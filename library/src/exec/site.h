@@ -60,14 +60,17 @@ bfft_status bfft_site_upload(const bfft_site *site, void *to, const void *from, 
             return site_status;                                                                    \
     } while (0)
 
-/* For the functions of the table that free something. */
+/* For the functions of the table that free something. A handle knows its GPU, so they are tried
+ * even if that cannot be made current. */
 #define BFFT_SITE_RELEASE(site, function, thing)                                                   \
     do {                                                                                           \
         int saved_device;                                                                          \
-        if ((site)->gpu.api && (site)->gpu.api->enter(&(site)->gpu, &saved_device) == BFFT_OK) {   \
-            (site)->gpu.api->function(thing);                                                      \
+        if (!(site)->gpu.api)                                                                      \
+            break;                                                                                 \
+        bool entered = (site)->gpu.api->enter(&(site)->gpu, &saved_device) == BFFT_OK;             \
+        (site)->gpu.api->function(thing);                                                          \
+        if (entered)                                                                               \
             (site)->gpu.api->leave(saved_device);                                                  \
-        }                                                                                          \
     } while (0)
 
 #endif
