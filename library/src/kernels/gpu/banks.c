@@ -91,7 +91,7 @@ bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
                                              int64_t max_bytes)
 {
     int element_bytes = schedule->problem.value_bytes / (schedule->halves ? 2 : 1);
-    int slots = ROW_BYTES / element_bytes, lines = schedule->shape.lines;
+    int slots = (int)bfft_max(1, ROW_BYTES / element_bytes), lines = schedule->shape.lines;
     int count = writer->out_count, period = writer->out_span * writer->width;
     int pads = writer->butterfly && period < count ? slots : 1;
     search s = {.slots = slots, .best = {.turns = INFINITY}};
