@@ -25,6 +25,17 @@ if(BFFT_HAVE_CUDA)
   target_include_directories(brickfft-test-gpu SYSTEM PRIVATE "${BFFT_CUDA_INCLUDE_DIR}")
 endif()
 
+# GPU bricks on each transport, over a profiling layer that plays any MPI.
+if(TARGET test_mpi_group)
+  add_executable(brickfft-test-gpu-mpi)
+  bfft_add_test_sources(brickfft-test-gpu-mpi ../mpi/main.cpp gpu_aware_test.cpp mpi_shim.cpp
+    nccl_test.cpp transports.cpp)
+  target_link_libraries(brickfft-test-gpu-mpi PRIVATE
+    test_mpi_group brickfft_simulator_core ${CMAKE_DL_LIBS})
+  set_target_properties(brickfft-test-gpu-mpi PROPERTIES ENABLE_EXPORTS ON)
+  add_dependencies(brickfft-test-gpu-mpi brickfft_simulator)
+endif()
+
 # ENVIRONMENT comes last, and so wins. With DEVICES the test runs on the simulator.
 function(add_gpu_test backend name program filter)
   cmake_parse_arguments(PARSE_ARGV 4 arg "" "DEVICES;RANKS" ENVIRONMENT)
@@ -83,6 +94,15 @@ macro(add_conformance_tests backend)
   add_conformance_test(${backend} TwoRanksOfTwo ${most} 2 2)
 endmacro()
 
+function(add_transport_test backend name filter devices ranks)
+  if(TARGET brickfft-test-gpu-mpi)
+    add_gpu_test(${backend} ${name} brickfft-test-gpu-mpi "${filter}"
+      DEVICES ${devices} RANKS ${ranks})
+  else()
+    skip_gpu_test(${backend}.${name} "there is no MPI")
+  endif()
+endfunction()
+
 function(add_tests_of_either_vendor backend)
   add_gpu_test(${backend} NoDriver brickfft-test-gpu NoGpu.*)
   add_gpu_test(${backend} NoDevice brickfft-test-gpu NoGpu.*
@@ -104,6 +124,8 @@ if(BFFT_HAVE_CUDA)
   add_conformance_tests(cuda)
   add_conformance_test(cuda ThreeRanksWithTheCpu ${exchanges}:DeviceLengths.OneLine* 1 3
     BRICKFFT_TEST_MIXED=1)
+  add_transport_test(cuda TransportsOnTwoRanksOfTwo GpuAware.*:Nccl*.* 2 2)
+  add_transport_test(cuda TransportsOnThreeRanks *.SolvesInChunks* 1 3)
   add_compiler_test(cuda sm_80)
   add_compiler_test(cuda sm_90)
   include(ltoir.cmake)
@@ -114,6 +136,7 @@ endif()
 if(BFFT_HAVE_HIP)
   add_tests_of_either_vendor(hip)
   add_conformance_tests(hip)
+  add_transport_test(hip TransportsOnTwoRanksOfTwo GpuAware.*:Nccl*.*-*Random* 2 2)
   add_compiler_test(hip gfx90a)
   if(BFFT_NEWER_ROCM)
     add_compiler_test(hip gfx942 "ROCM_PATH=${BFFT_NEWER_ROCM}")

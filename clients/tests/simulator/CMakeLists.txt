@@ -16,7 +16,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${prelude}")
 
 add_library(brickfft_simulator_core SHARED
   core/capture.c core/copy.c core/counters.c core/device.c core/event.c core/fiber.c core/grid.c
-  core/host_compiler.c core/memory.c core/module.c core/objects.c core/program.c core/state.c
+  core/host_compiler.c core/mail.c core/memory.c core/module.c core/objects.c core/program.c core/state.c
   core/stream.c)
 target_include_directories(brickfft_simulator_core
   PUBLIC . PRIVATE "${PROJECT_SOURCE_DIR}/library/src")
@@ -33,7 +33,8 @@ target_link_libraries(brickfft_simulator_core PRIVATE Threads::Threads ${CMAKE_D
 add_custom_target(brickfft_simulator ALL)
 
 function(add_stand_in name vendor file)
-  add_library(stand_in_${name} SHARED stand_ins/${name}.c)
+  string(REPLACE rccl nccl source ${name})
+  add_library(stand_in_${name} SHARED stand_ins/${source}.c)
   set_target_properties(stand_in_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${file} SUFFIX "" LIBRARY_OUTPUT_DIRECTORY "${folder}")
   target_include_directories(stand_in_${name} SYSTEM PRIVATE "${BFFT_${vendor}_INCLUDE_DIR}")
@@ -43,12 +44,23 @@ function(add_stand_in name vendor file)
   add_dependencies(brickfft_simulator stand_in_${name})
 endfunction()
 
+# NCCL and RCCL have one source, which asks the vendor's stand-in for the current device.
+function(add_nccl_stand_in name vendor file driver)
+  add_stand_in(${name} ${vendor} ${file})
+  target_include_directories(stand_in_${name} PRIVATE "${PROJECT_SOURCE_DIR}/library/src")
+  target_compile_definitions(stand_in_${name} PRIVATE _GNU_SOURCE SIM_FOR_${vendor})
+  target_link_libraries(stand_in_${name} PRIVATE stand_in_${driver})
+  target_link_options(stand_in_${name} PRIVATE LINKER:-Bsymbolic)
+endfunction()
+
 if(BFFT_HAVE_CUDA)
   add_stand_in(cuda_driver CUDA libcuda.so.1)
   add_stand_in(nvrtc CUDA libnvrtc.so.${BFFT_CUDA_MAJOR})
   add_stand_in(nvjitlink CUDA libnvJitLink.so.${BFFT_CUDA_MAJOR})
+  add_nccl_stand_in(nccl CUDA libnccl.so.2 cuda_driver)
 endif()
 if(BFFT_HAVE_HIP)
   add_stand_in(hip_runtime HIP libamdhip64.so.${BFFT_HIP_MAJOR})
   add_stand_in(hiprtc HIP libhiprtc.so.${BFFT_HIP_MAJOR})
+  add_nccl_stand_in(rccl HIP librccl.so.1 hip_runtime)
 endif()

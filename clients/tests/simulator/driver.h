@@ -61,7 +61,7 @@ sim_result sim_call_end(sim_result result);
 
 sim_result sim_refuse(sim_result result, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-_Noreturn void sim_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void sim_fault(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 
 static inline sim_result sim_answer(int *answer, int value)
 {
@@ -69,9 +69,14 @@ static inline sim_result sim_answer(int *answer, int value)
     return SIM_OK;
 }
 
+/* Under the lock. */
+extern sim_totals sim_total;
+
 /* ---- Devices. In the calls below, `device` is the current one. ---- */
 
 int sim_device_count(void);
+/* With BFFT_SIM_OWN_GPUS=1 each process has GPUs of its own; otherwise all have the same. */
+sim_result sim_bus_id(int device, char *text, int room);
 int sim_warp_width(int device);
 int sim_shared_limit(int device);
 bool sim_can_access_peer(int device, int peer);
@@ -144,6 +149,19 @@ sim_result sim_capture_status(int device, void *stream, int *status);
 sim_result sim_graph_clone(void **clone, void *graph);
 sim_result sim_graph_launch(int device, void *graph, void *stream);
 sim_result sim_graph_destroy(void *graph);
+
+/* ---- Messages between devices, of any processes. Each is a file, named by its two ends. ---- */
+
+void sim_mail_write(const char *path, const void *data, size_t bytes);
+/* Waits for it, and removes it. Another size, or none for a minute, is a fault. */
+void sim_mail_read(const char *path, void *data, size_t bytes);
+/* The same as an operation of a stream. A receive gives up once `*aborted` is set. */
+sim_result sim_mail_send(int device, const char *path, const void *data, size_t bytes,
+                         void *stream);
+sim_result sim_mail_receive(int device, const char *path, void *data, size_t bytes,
+                            const bool *aborted, void *stream);
+/* Runs all that is pending on a device. That proves no order to anyone. */
+void sim_device_drain(int device);
 
 /* ---- Kernels. An image is a string: SIM_IMAGE_TAG, the architecture, a newline, the text. ---- */
 

@@ -22,6 +22,8 @@ typedef struct sim_totals {
     int64_t host_waits;
     int64_t host_copies; /* between a device and the host */
     int64_t peer_copies;
+    int64_t sends;       /* by NCCL or RCCL */
+    int64_t connections; /* that they made, each at the first message of a pair */
     int64_t peer_stores; /* by kernels, into another device's memory */
 } sim_totals;
 

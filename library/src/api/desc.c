@@ -81,6 +81,11 @@ bfft_status bfft_desc_create_inverse(bfft_desc **desc, const bfft_plan *plan)
     inverse->options = plan->options;
     inverse->group = bfft_group_retain(plan->group);
     bfft_status status = copy_swapped_bricks(inverse, plan);
+    for (int i = 0; i < plan->executor.site_count && status == BFFT_OK; i++) {
+        const bfft_site *site = &plan->executor.sites[i];
+        if (site->users_nccl_comm)
+            status = bfft_desc_set_nccl_comm(inverse, site->device, site->users_nccl_comm);
+    }
     if (status == BFFT_OK)
         *desc = inverse;
     else
@@ -93,6 +98,7 @@ void bfft_desc_destroy(bfft_desc *desc)
     if (!desc)
         return;
     bfft_group_release(desc->group);
+    free(desc->nccl_comms);
     free(desc->devices);
     free(desc->bricks[BFFT_OUTPUT]);
     free(desc->bricks[BFFT_INPUT]);
@@ -211,6 +217,21 @@ bfft_status bfft_desc_set_devices(bfft_desc *desc, int count, const bfft_device 
     free(desc->devices);
     desc->devices = copy;
     desc->device_count = count;
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_nccl_comm(bfft_desc *desc, bfft_device device, void *comm)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_TRY(bfft_check_device(device));
+    if (device.backend == BFFT_CPU)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "an NCCL communicator belongs to a GPU, not the CPU");
+    bfft_device_comm *grown =
+        realloc(desc->nccl_comms, ((size_t)desc->nccl_comm_count + 1) * sizeof *grown);
+    if (!grown)
+        return BFFT_OUT_OF_MEMORY();
+    grown[desc->nccl_comm_count++] = (bfft_device_comm){device, comm};
+    desc->nccl_comms = grown;
     return BFFT_OK;
 }
 

@@ -117,7 +117,7 @@ static int find_list(const option *o, word value)
 
 const char *bfft_exchange_name(bfft_exchange exchange)
 {
-    static const char *const names[] = {"auto", "p2p", "alltoall", "get", "shared", "ucc"};
+    static const char *const names[] = {"auto", "p2p", "alltoall", "get", "shared", "nccl", "ucc"};
     return names[exchange];
 }
 

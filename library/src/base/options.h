@@ -16,13 +16,14 @@ enum { BFFT_PEER_AUTO, BFFT_PEER_COPY, BFFT_PEER_STAGED };
 enum { BFFT_AWARE_AUTO, BFFT_AWARE_OFF, BFFT_AWARE_ON };
 enum { BFFT_EFFORT_ESTIMATE, BFFT_EFFORT_MEASURE };
 
-#define BFFT_EXCHANGE_NAMES "auto|p2p|alltoall|get|shared|ucc"
+#define BFFT_EXCHANGE_NAMES "auto|p2p|alltoall|get|shared|nccl|ucc"
 typedef enum bfft_exchange {
     BFFT_EXCHANGE_AUTO,
     BFFT_EXCHANGE_P2P,
     BFFT_EXCHANGE_ALLTOALL,
     BFFT_EXCHANGE_GET,
     BFFT_EXCHANGE_SHARED,
+    BFFT_EXCHANGE_NCCL,
     BFFT_EXCHANGE_UCC,
     BFFT_EXCHANGE_COUNT
 } bfft_exchange;

@@ -1,4 +1,4 @@
-target_sources(brickfft_objects PRIVATE group.c)
+target_sources(brickfft_objects PRIVATE group.c nccl.c nccl_library.c)
 
 if(MPI_C_FOUND)
   add_library(brickfft_mpi

@@ -34,6 +34,8 @@ typedef struct bfft_transport {
     bool fixed_memory;
     /* Under a GPU-aware MPI, `data` may be a GPU's memory. */
     bool takes_gpu_memory;
+    /* It takes only GPU memory, and orders itself with the sites' streams. */
+    bool on_streams;
     /* If these two are NULL, the network is the group itself. */
     bfft_status (*open)(void **network, struct bfft_group *group, const bfft_area *areas,
                         int count);
@@ -46,6 +48,9 @@ typedef struct bfft_transport {
     /* Moves things on, and does not wait. */
     bfft_status (*progress)(void *channel);
     bfft_status (*finish)(void *channel);
+    /* On streams, `finish` only makes them wait. This makes the host wait, and watches for errors,
+     * after which the streams no longer wait. */
+    bfft_status (*settle)(void *network);
 } bfft_transport;
 
 #endif

@@ -6,6 +6,8 @@
 #include "device/gpu.h"
 
 #define BFFT_IDENTITY_BYTES 512
+/* Both vendors clamp a stream's priority to their range, in which lower is more urgent. */
+#define BFFT_URGENT_PRIORITY (-100)
 
 typedef struct bfft_compiler {
     /* Opens the compiler, and names all but the job itself that shapes its binary: versions and
@@ -31,9 +33,11 @@ bfft_status bfft_backend_parts_get(const bfft_backend_parts **parts, bfft_backen
 #define BFFT_GPU_API_INITIALIZER                                                                   \
     {                                                                                              \
         .device_count = device_count, .open = open_gpu, .close = close_gpu, .enter = enter,        \
-        .leave = leave, .alloc = device_alloc, .free = device_free, .host_alloc = host_alloc,      \
-        .host_free = host_free, .check_pointer = check_pointer, .enable_peer = enable_peer,        \
-        .copy = copy, .copy_peer = copy_peer, .stream_synchronize = stream_synchronize,            \
+        .leave = leave, .get_bus_id = get_bus_id, .stream_create = stream_create,                  \
+        .stream_destroy = stream_destroy, .stream_is_idle = stream_is_idle, .alloc = device_alloc, \
+        .free = device_free, .host_alloc = host_alloc, .host_free = host_free,                     \
+        .check_pointer = check_pointer, .enable_peer = enable_peer, .copy = copy,                  \
+        .copy_peer = copy_peer, .stream_synchronize = stream_synchronize,                          \
         .stream_is_capturing = stream_is_capturing, .stream_wait = stream_wait,                    \
         .event_create = event_create, .event_destroy = event_destroy,                              \
         .event_record = event_record, .event_synchronize = event_synchronize,                      \

@@ -18,6 +18,7 @@
     X(cuDeviceCanAccessPeer) X(cuCtxEnablePeerAccess) \
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuPointerGetAttributes) \
     X(cuMemcpyAsync) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyPeerAsync) \
+    X(cuDeviceGetPCIBusId) X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamQuery) \
     X(cuStreamSynchronize) X(cuStreamIsCapturing) X(cuStreamWaitEvent) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) \
@@ -99,6 +100,13 @@ static void close_gpu(bfft_gpu *gpu)
     if (gpu->context && vendor.cuDeviceGet(&device, gpu->index) == CUDA_SUCCESS)
         vendor.cuDevicePrimaryCtxRelease(device);
     gpu->context = NULL;
+}
+
+static bfft_status get_bus_id(const bfft_gpu *gpu, char *text, int room)
+{
+    CUdevice device = 0;
+    BFFT_TRY(CALL(cuDeviceGet, &device, gpu->index));
+    return CALL(cuDeviceGetPCIBusId, text, room, device);
 }
 
 /* `saved` says whether a context was pushed. */
@@ -238,6 +246,28 @@ static bfft_status copy_peer(void *to, const bfft_gpu *to_gpu, const void *from,
         return CALL(cuMemcpyAsync, address(to), address(from), (size_t)bytes, stream);
     return CALL(cuMemcpyPeerAsync, address(to), to_gpu->context, address(from), from_gpu->context,
                 (size_t)bytes, stream);
+}
+
+static bfft_status stream_create(void **stream)
+{
+    CUstream created = NULL;
+    BFFT_TRY(
+        CALL(cuStreamCreateWithPriority, &created, CU_STREAM_NON_BLOCKING, BFFT_URGENT_PRIORITY));
+    *stream = created;
+    return BFFT_OK;
+}
+
+static void stream_destroy(void *stream)
+{
+    if (stream)
+        vendor.cuStreamDestroy(stream);
+}
+
+static bfft_status stream_is_idle(void *stream, bool *idle)
+{
+    CUresult result = vendor.cuStreamQuery(stream);
+    *idle = result == CUDA_SUCCESS;
+    return result == CUDA_ERROR_NOT_READY ? BFFT_OK : check(result, "cuStreamQuery");
 }
 
 static bfft_status stream_synchronize(void *stream)

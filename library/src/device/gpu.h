@@ -34,6 +34,8 @@ struct bfft_gpu_api {
     bfft_status (*device_count)(int *count);
     bfft_status (*open)(bfft_gpu *gpu, int index);
     void (*close)(bfft_gpu *gpu);
+    /* Its address in its host, which no process's numbering changes. */
+    bfft_status (*get_bus_id)(const bfft_gpu *gpu, char *text, int room);
     /* Makes the GPU this thread's current one, until `leave` restores the one in `saved`. */
     bfft_status (*enter)(const bfft_gpu *gpu, int *saved);
     void (*leave)(int saved);
@@ -58,6 +60,10 @@ struct bfft_gpu_api {
     bfft_status (*copy_peer)(void *to, const bfft_gpu *to_gpu, const void *from,
                              const bfft_gpu *from_gpu, int64_t bytes, void *stream);
 
+    /* Of the highest priority, and not ordered with the legacy stream. */
+    bfft_status (*stream_create)(void **stream);
+    void (*stream_destroy)(void *stream);
+    bfft_status (*stream_is_idle)(void *stream, bool *idle);
     bfft_status (*stream_synchronize)(void *stream);
     bfft_status (*stream_is_capturing)(void *stream, bool *capturing);
     bfft_status (*stream_wait)(void *stream, void *event);

@@ -18,6 +18,7 @@
     X(hipGetDevice) X(hipSetDevice) X(hipDeviceCanAccessPeer) X(hipDeviceEnablePeerAccess) \
     X(hipMalloc) X(hipFree) X(hipHostMalloc) X(hipHostFree) \
     X(hipPointerGetAttributes) X(hipMemGetAddressRange) X(hipMemcpyAsync) X(hipMemcpyPeerAsync) \
+    X(hipDeviceGetPCIBusId) X(hipStreamCreateWithPriority) X(hipStreamDestroy) X(hipStreamQuery) \
     X(hipStreamSynchronize) X(hipStreamIsCapturing) X(hipStreamWaitEvent) \
     X(hipEventCreateWithFlags) X(hipEventDestroy) X(hipEventRecord) X(hipEventSynchronize) \
     X(hipModuleLoadData) X(hipModuleUnload) X(hipModuleGetFunction) X(hipModuleLaunchKernel)
@@ -86,6 +87,11 @@ static bfft_status open_gpu(bfft_gpu *gpu, int index)
 static void close_gpu(bfft_gpu *gpu)
 {
     (void)gpu; /* opening holds nothing */
+}
+
+static bfft_status get_bus_id(const bfft_gpu *gpu, char *text, int room)
+{
+    return CALL(hipDeviceGetPCIBusId, text, room, gpu->index);
 }
 
 static bfft_status enter(const bfft_gpu *gpu, int *saved)
@@ -222,6 +228,28 @@ static bfft_status copy_peer(void *to, const bfft_gpu *to_gpu, const void *from,
         return CALL(hipMemcpyAsync, to, from, (size_t)bytes, hipMemcpyDeviceToDevice, stream);
     return CALL(hipMemcpyPeerAsync, to, to_gpu->index, from, from_gpu->index, (size_t)bytes,
                 stream);
+}
+
+static bfft_status stream_create(void **stream)
+{
+    hipStream_t created = NULL;
+    BFFT_TRY(
+        CALL(hipStreamCreateWithPriority, &created, hipStreamNonBlocking, BFFT_URGENT_PRIORITY));
+    *stream = created;
+    return BFFT_OK;
+}
+
+static void stream_destroy(void *stream)
+{
+    if (stream)
+        succeeded(vendor.hipStreamDestroy(stream));
+}
+
+static bfft_status stream_is_idle(void *stream, bool *idle)
+{
+    hipError_t result = vendor.hipStreamQuery(stream);
+    *idle = succeeded(result);
+    return result == hipErrorNotReady ? BFFT_OK : check(result, "hipStreamQuery");
 }
 
 static bfft_status stream_synchronize(void *stream)

@@ -1,2 +1,2 @@
 target_sources(brickfft_objects PRIVATE
-  arguments.c bindings.c exchange.c executor.c gpu_pass.c network.c run.c site.c)
+  arguments.c bindings.c exchange.c executor.c gpu_pass.c nccl_network.c network.c run.c site.c)

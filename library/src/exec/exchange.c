@@ -10,6 +10,7 @@ typedef struct transfer_ends {
     bfft_site *from, *to; /* NULL on another rank */
     bool from_gpu, to_gpu;
     bool same_vendor;
+    bool sent;         /* as a message of the transport */
     bfft_site *stager; /* whose pinned memory the bytes pass through, if any */
 } transfer_ends;
 
@@ -24,10 +25,11 @@ static transfer_ends ends_of(const bfft_executor *executor, const bfft_transfer 
     ends.to_gpu = ends.to && bfft_site_is_gpu(ends.to);
     ends.same_vendor =
         ends.from_gpu && ends.to_gpu && ends.from->device.backend == ends.to->device.backend;
-    if (ends.from_gpu && ends.to_gpu &&
+    ends.sent = !ends.from || !ends.to || executor->problem->sends_all;
+    if (!ends.sent && ends.from_gpu && ends.to_gpu &&
         (!ends.same_vendor || executor->options->peer == BFFT_PEER_STAGED))
         ends.stager = ends.from;
-    if ((!ends.from || !ends.to) && (ends.from_gpu || ends.to_gpu) && !executor->gpu_aware)
+    if (ends.sent && (ends.from_gpu || ends.to_gpu) && !executor->gpu_aware)
         ends.stager = ends.from ? ends.from : ends.to;
     return ends;
 }
@@ -40,6 +42,13 @@ static int site_on_rank(const bfft_problem *problem, int place)
     return place - first;
 }
 
+static bfft_message message_of(const bfft_problem *problem, const bfft_transfer *t, bool send)
+{
+    int here = send ? t->from_place : t->to_place, there = send ? t->to_place : t->from_place;
+    return (bfft_message){problem->places[there].rank,  send, site_on_rank(problem, here),
+                          site_on_rank(problem, there), NULL, t->bytes};
+}
+
 bfft_status bfft_exchange_prepare(bfft_executor *executor, int node)
 {
     const bfft_tree_node *exchange = &executor->graph->nodes[node];
@@ -47,7 +56,7 @@ bfft_status bfft_exchange_prepare(bfft_executor *executor, int node)
     int64_t *staged;
     BFFT_POOL_NEW(executor->pool, staged, executor->site_count);
     BFFT_POOL_NEW(executor->pool, state->staging_offsets, exchange->transfer_count);
-    BFFT_POOL_NEW(executor->pool, state->messages, exchange->transfer_count);
+    BFFT_POOL_NEW(executor->pool, state->messages, 2 * (int64_t)exchange->transfer_count);
     for (int i = 0; i < exchange->transfer_count; i++) {
         const bfft_transfer *t = &exchange->transfers[i];
         transfer_ends ends = ends_of(executor, t);
@@ -59,14 +68,10 @@ bfft_status bfft_exchange_prepare(bfft_executor *executor, int node)
             *room = bfft_max(*room, *used);
             state->stages = true;
         }
-        if (!ends.from || !ends.to) {
-            const bfft_problem *problem = executor->problem;
-            int here = ends.to ? t->to_place : t->from_place,
-                there = ends.to ? t->from_place : t->to_place;
-            state->messages[state->message_count++] =
-                (bfft_message){problem->places[there].rank,  !ends.to, site_on_rank(problem, here),
-                               site_on_rank(problem, there), NULL,     t->bytes};
-        }
+        if (ends.sent && ends.from)
+            state->messages[state->message_count++] = message_of(executor->problem, t, true);
+        if (ends.sent && ends.to)
+            state->messages[state->message_count++] = message_of(executor->problem, t, false);
     }
     return BFFT_OK;
 }
@@ -160,8 +165,10 @@ void bfft_exchange_address_messages(const bfft_executor *executor, int node)
     bfft_message *message = executor->nodes[node].messages;
     for (int i = 0; i < executor->graph->nodes[node].transfer_count; i++) {
         move m = move_of(executor, node, i);
-        if (!m.ends.from || !m.ends.to)
-            (message++)->data = m.ends.stager ? m.staging : m.ends.to ? m.to : m.from;
+        if (m.ends.sent && m.ends.from)
+            (message++)->data = m.ends.stager ? m.staging : m.from;
+        if (m.ends.sent && m.ends.to)
+            (message++)->data = m.ends.stager ? m.staging : m.to;
     }
 }
 
@@ -187,7 +194,8 @@ bfft_status bfft_exchange_start(bfft_executor *executor, int node)
     for (int round = 0; round < BFFT_COUNT_OF(rounds); round++) {
         for (int i = 0; i < count; i++) {
             move m = move_of(executor, node, i);
-            BFFT_TRY(rounds[round](executor, &m));
+            if (!m.ends.sent || !executor->transport->on_streams)
+                BFFT_TRY(rounds[round](executor, &m));
         }
         BFFT_TRY(act_on_marks(executor));
     }

@@ -74,7 +74,7 @@ typedef struct bfft_executor {
     const bfft_graph *graph;
     const bfft_options *options;
     bfft_group *group;
-    const bfft_transport *transport; /* NULL with one rank */
+    const bfft_transport *transport; /* NULL with one rank, unless it is on streams */
     bool gpu_aware;                  /* the transport gets GPU memory as it is */
     bfft_pool *pool;
     int site_count;
@@ -136,6 +136,11 @@ static inline bool bfft_executor_shares_work(const bfft_executor *executor, int 
 {
     return executor->problem->shares_memory && executor->graph->exchange_id_count &&
            executor->problem->places[executor->graph->first_place + site].domain;
+}
+
+static inline bfft_status bfft_executor_agree(const bfft_executor *executor, bfft_status status)
+{
+    return bfft_internal_group_agree(executor->group, bfft_group_blame(executor->group, status));
 }
 
 /* What a user's work buffer must hold: nothing, where the transport has to own that memory. */
@@ -214,6 +219,14 @@ bfft_status bfft_exchanges_finish(bfft_executor *executor, int node);
 
 /* Every rank gets the same status; BFFT_ERR_UNSUPPORTED if the transport cannot serve. */
 bfft_status bfft_network_connect(bfft_executor *executor);
+/* Comes before any wait for a site's stream, which a failed transfer could block for ever. */
+bfft_status bfft_network_settle(const bfft_executor *executor);
 void bfft_network_close(bfft_executor *executor);
+
+/* ---- nccl_network.c. Every rank gets the same status. ---- */
+
+/* Needs no graph. BFFT_ERR_UNSUPPORTED if NCCL cannot serve. */
+bfft_status bfft_nccl_network_check(const bfft_executor *executor);
+bfft_status bfft_nccl_network_connect(bfft_executor *executor);
 
 #endif

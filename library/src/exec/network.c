@@ -1,11 +1,6 @@
 /* Connecting the exchange nodes to other ranks. All of it is collective. */
 #include "exec/executor.h"
 
-static bfft_status agree(const bfft_executor *executor, bfft_status status)
-{
-    return bfft_internal_group_agree(executor->group, bfft_group_blame(executor->group, status));
-}
-
 static int rank_of(const bfft_executor *executor, int place)
 {
     return executor->problem->places[place].rank;
@@ -78,7 +73,7 @@ static bfft_status share_work_memory(bfft_executor *executor)
     bfft_group *group = executor->group;
     const bfft_graph *graph = executor->graph;
     directory d = {0};
-    BFFT_TRY(agree(executor, make_directory(executor, &d)));
+    BFFT_TRY(bfft_executor_agree(executor, make_directory(executor, &d)));
     int site = bfft_executor_find_site(executor, (bfft_device){BFFT_CPU, 0});
     bool shares = site >= 0 && bfft_executor_shares_work(executor, site);
     int64_t bytes = shares ? graph->arenas[site].bytes[BFFT_BUFFER_WORK] : 0;
@@ -134,20 +129,29 @@ static bfft_status create_channels(bfft_executor *executor, bool setup)
 
 bfft_status bfft_network_connect(bfft_executor *executor)
 {
-    if (bfft_group_size(executor->group) == 1 || executor->graph->exchange_id_count == 0 ||
-        executor->options->compile_for[0])
+    if (!executor->transport || executor->options->compile_for[0])
+        return BFFT_OK;
+    if (executor->transport->on_streams)
+        return bfft_nccl_network_connect(executor);
+    if (executor->graph->exchange_id_count == 0)
         return BFFT_OK;
     if (executor->problem->shares_memory)
         BFFT_TRY(share_work_memory(executor));
     if (executor->transport->open) {
         bfft_area *areas = NULL;
-        BFFT_TRY(agree(executor, list_areas(executor, &areas)));
+        BFFT_TRY(bfft_executor_agree(executor, list_areas(executor, &areas)));
         BFFT_TRY(executor->transport->open(&executor->network, executor->group, areas,
                                            executor->site_count));
     }
     if (executor->graph->has_setup_exchanges)
         BFFT_TRY(create_channels(executor, true));
     return create_channels(executor, false);
+}
+
+bfft_status bfft_network_settle(const bfft_executor *executor)
+{
+    const bfft_transport *transport = executor->transport;
+    return executor->network && transport->settle ? transport->settle(executor->network) : BFFT_OK;
 }
 
 void bfft_network_close(bfft_executor *executor)

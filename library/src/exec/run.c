@@ -15,6 +15,7 @@ static double now(void)
 static bfft_status drain(bfft_executor *executor)
 {
     BFFT_TRY(bfft_exchanges_finish(executor, executor->graph->node_count));
+    BFFT_TRY(bfft_network_settle(executor));
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
         if (site->gpu.api && !site->capturing) {
@@ -30,6 +31,7 @@ static bfft_status abandon(bfft_executor *executor, bfft_status failure)
 {
     char message[BFFT_MESSAGE_BYTES];
     snprintf(message, sizeof message, "%s", bfft_last_error());
+    (void)bfft_network_settle(executor);
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
         bfft_status ignored;
@@ -106,7 +108,8 @@ static const char *obstacle_to_capture(const bfft_executor *executor)
     }
     for (int n = 0; n < executor->graph->node_count; n++)
         if (executor->nodes[n].channel)
-            return "the plan exchanges data with other ranks";
+            return executor->problem->sends_all ? "the plan exchanges data through NCCL"
+                                                : "the plan exchanges data with other ranks";
     return executor->options->timing ? "the option timing makes the host wait" : NULL;
 }
 
@@ -233,8 +236,8 @@ bfft_status bfft_executor_run(bfft_executor *executor, const bfft_call *call, bf
 
 bfft_status bfft_executor_wait(bfft_executor *executor)
 {
-    bfft_status first_failure = BFFT_OK;
     pthread_mutex_lock(&executor->lock);
+    bfft_status first_failure = bfft_network_settle(executor);
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
         bfft_status status = BFFT_OK;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define HUGE_PAGE_BYTES (INT64_C(2) << 20)
 
@@ -61,6 +62,15 @@ void bfft_site_close(bfft_site *site)
     BFFT_SITE_RELEASE(site, event_destroy, site->ready);
     if (site->gpu.api)
         site->gpu.api->close(&site->gpu);
+}
+
+bfft_status bfft_site_identify(const bfft_site *site, uint64_t *identity)
+{
+    char host[256] = "", bus[32] = "";
+    gethostname(host, sizeof host - 1);
+    BFFT_TRY(site->gpu.api->get_bus_id(&site->gpu, bus, sizeof bus - 1));
+    *identity = bfft_hash(bfft_hash(BFFT_HASH_SEED, host, strlen(host) + 1), bus, strlen(bus));
+    return BFFT_OK;
 }
 
 bfft_status bfft_site_reach(const bfft_site *site, const bfft_site *peer, bool *direct)

@@ -10,6 +10,7 @@
 typedef struct bfft_site {
     bfft_device device;
     bfft_gpu gpu; /* its table is NULL for the CPU, and for a GPU that is only compiled for */
+    void *users_nccl_comm;
     void *arenas[BFFT_ARENA_COUNT];
     /* Pinned, in two parts, which chunks use in turn. */
     void *staging;
@@ -32,6 +33,8 @@ bfft_status bfft_site_open(bfft_site *site, bfft_device device, const bfft_optio
 void bfft_site_close(bfft_site *site);
 /* Frees the arenas and the staging memory. */
 void bfft_site_empty(bfft_site *site);
+/* Of an open GPU: a number that is the same in every process that uses it. */
+bfft_status bfft_site_identify(const bfft_site *site, uint64_t *identity);
 /* Whether kernels of `site` can store into the library's memory on `peer`. */
 bfft_status bfft_site_reach(const bfft_site *site, const bfft_site *peer, bool *direct);
 

@@ -117,7 +117,7 @@ static bool stores_directly(const bfft_builder *b, const overlap *o)
         return problem->shares_memory && domain && domain == problem->places[o->to_place].domain &&
                !b->setup;
     return o->from_place == o->to_place ||
-           (problem->direct &&
+           (problem->direct && !problem->sends_all &&
             problem->direct[(o->from_place - graph->first_place) * graph->place_count +
                             o->to_place - graph->first_place]);
 }

@@ -55,6 +55,7 @@ typedef struct bfft_problem {
     int chunks;         /* into which a stage and the exchange after it are cut; 0 is 1 */
     bool low_memory;    /* rather one more sweep than a second copy of the field */
     bool shares_memory; /* domains are in use */
+    bool sends_all;     /* the transport also carries what moves within the rank */
     bool pencils;       /* each stage in the middle has one whole axis */
 
     int rank;

@@ -72,8 +72,13 @@ int bfft_setup_estimate_chunks(const bfft_plan *plan, bfft_exchange exchange)
     /* Stores into shared memory leave nothing to overlap. */
     if (exchange == BFFT_EXCHANGE_SHARED && count_sharers(problem) == problem->place_count - 1)
         return 1;
+    if (problem->rank_count == 1)
+        return 1;
     /* A chunk is long enough to pay for its passes, and each of its messages for its latency. */
     int64_t least = bfft_max(1024 * KIB, count_peers(problem) * 128 * KIB);
+    /* A GPU gets through a CPU's chunk in less time than its launches take. */
+    if (exchange == BFFT_EXCHANGE_NCCL)
+        least *= 16;
     return (int)bfft_max(1, bfft_min(bytes_per_place(problem) / least, MOST_AUTOMATIC_CHUNKS));
 }
 
@@ -111,7 +116,8 @@ static bfft_status bound_memory(const bfft_plan *plan, bfft_choices *choices)
 {
     static const int counts[] = {MOST_AUTOMATIC_CHUNKS, BFFT_MAX_CHUNKS};
     int64_t field = bytes_per_place(&plan->problem), bytes, fewer_bytes;
-    if (plan->options.chunks || plan->options.memory || field < 4096 * KIB)
+    if (plan->options.chunks || plan->options.memory || field < 4096 * KIB ||
+        plan->problem.rank_count == 1)
         return BFFT_OK;
     BFFT_TRY(find_work_bytes(plan, *choices, &bytes));
     for (int i = 0; i < BFFT_COUNT_OF(counts) && bytes > field / 5 * 11; i++) {
@@ -125,12 +131,25 @@ static bfft_status bound_memory(const bfft_plan *plan, bfft_choices *choices)
     return BFFT_OK;
 }
 
+static bool is_among_gpus(const bfft_plan *plan)
+{
+    const bfft_problem *problem = &plan->problem;
+    for (int i = 0; i < problem->place_count; i++)
+        if (problem->places[i].device.backend == BFFT_CPU)
+            return false;
+    return problem->rank_count > 1 && !plan->options.compile_for[0];
+}
+
 /* The transports that "auto" tries, best first, with the reason for each. Returns their count. */
 static int list_automatic(const bfft_plan *plan, bfft_exchange *exchanges, const char **reasons)
 {
     const bfft_problem *problem = &plan->problem;
     int64_t peers = count_peers(problem);
     int count = 0;
+    if (is_among_gpus(plan)) {
+        exchanges[count] = BFFT_EXCHANGE_NCCL;
+        reasons[count++] = "each rank has GPUs of its own";
+    }
     if (count_sharers(problem) && is_worth_sharing(plan)) {
         exchanges[count] = BFFT_EXCHANGE_SHARED;
         reasons[count++] = "ranks share a node";
@@ -184,7 +203,8 @@ bfft_status bfft_setup_survey(bfft_plan *plan)
 
 bfft_status bfft_setup_choose(bfft_plan *plan)
 {
-    if (bfft_group_size(plan->group) == 1)
+    /* Of the transports, only NCCL serves within a rank. */
+    if (bfft_group_size(plan->group) == 1 && !is_listed(plan, BFFT_EXCHANGE_NCCL))
         return bfft_setup_attempt(plan, (bfft_choices){BFFT_EXCHANGE_P2P, 1, false});
 
     bfft_exchange exchanges[2 * BFFT_EXCHANGE_COUNT];

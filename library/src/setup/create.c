@@ -1,4 +1,5 @@
 /* The steps of making a plan. The ranks agree after each, so that all go on or all stop. */
+#include "comm/nccl.h"
 #include "setup/setup.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ static bfft_status compare_decisions(const bfft_plan *plan)
     return BFFT_OK;
 }
 
-static bfft_status prepare(bfft_plan *plan)
+static bfft_status equip_executor(bfft_plan *plan)
 {
     bfft_executor *executor = &plan->executor;
     executor->problem = &plan->problem;
@@ -26,7 +27,11 @@ static bfft_status prepare(bfft_plan *plan)
     executor->options = &plan->options;
     executor->group = plan->group;
     executor->pool = &plan->graph_pool;
-    if (bfft_group_size(plan->group) > 1) {
+    executor->transport = NULL;
+    if (plan->choices.exchange == BFFT_EXCHANGE_NCCL) {
+        executor->transport = &bfft_transport_nccl;
+        executor->gpu_aware = true;
+    } else if (bfft_group_size(plan->group) > 1) {
         const bfft_group_api *api = plan->group->api;
         bfft_exchange exchange = plan->choices.exchange;
         executor->transport = exchange == BFFT_EXCHANGE_ALLTOALL ? api->alltoall
@@ -38,8 +43,13 @@ static bfft_status prepare(bfft_plan *plan)
                              "UCC was not found when the library was built; UCC_HOME names it");
         executor->gpu_aware = plan->gpu_aware && executor->transport->takes_gpu_memory;
     }
+    return BFFT_OK;
+}
+
+static bfft_status prepare(bfft_plan *plan)
+{
     BFFT_TRY(compare_decisions(plan));
-    return bfft_executor_prepare(executor);
+    return bfft_executor_prepare(&plan->executor);
 }
 
 bfft_status bfft_setup_attempt(bfft_plan *plan, bfft_choices choices)
@@ -52,6 +62,10 @@ bfft_status bfft_setup_attempt(bfft_plan *plan, bfft_choices choices)
     problem->chunks = choices.chunks;
     problem->pencils = choices.pencils;
     problem->shares_memory = choices.exchange == BFFT_EXCHANGE_SHARED;
+    problem->sends_all = choices.exchange == BFFT_EXCHANGE_NCCL && problem->rank_count == 1;
+    BFFT_TRY(bfft_internal_group_agree(group, equip_executor(plan)));
+    if (choices.exchange == BFFT_EXCHANGE_NCCL)
+        BFFT_TRY(bfft_nccl_network_check(&plan->executor));
     BFFT_TRY(bfft_internal_group_agree(group,
                                        bfft_graph_build(&plan->graph, problem, &plan->graph_pool)));
     BFFT_TRY(bfft_internal_group_agree(group, bfft_group_blame(group, prepare(plan))));

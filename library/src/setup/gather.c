@@ -49,6 +49,11 @@ static bfft_status open_sites(gathering *g)
         int i = executor->site_count++;
         BFFT_TRY(bfft_site_open(&executor->sites[i], devices[i], &g->plan->options));
     }
+    for (int i = 0; i < desc->nccl_comm_count; i++) {
+        int site = bfft_executor_find_site(executor, desc->nccl_comms[i].device);
+        if (site >= 0)
+            executor->sites[site].users_nccl_comm = desc->nccl_comms[i].comm;
+    }
     return BFFT_OK;
 }
 

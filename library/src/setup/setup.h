@@ -10,12 +10,19 @@
 #define BFFT_MAX_BRICKS (1 << 20)
 #define BFFT_MAX_DEVICES 4096
 
+typedef struct bfft_device_comm {
+    bfft_device device;
+    void *comm;
+} bfft_device_comm;
+
 struct bfft_desc {
     bfft_transform transform;
     int brick_count[2];
     bfft_brick *bricks[2];
     int device_count; /* 0 for the default */
     bfft_device *devices;
+    int nccl_comm_count;
+    bfft_device_comm *nccl_comms; /* the last for a device wins */
     bfft_options options;
     bfft_group *group;
 };

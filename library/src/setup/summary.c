@@ -37,7 +37,7 @@ bfft_status bfft_setup_describe(bfft_plan *plan)
     bool has_gpu = false;
     for (int i = 0; i < executor->site_count; i++)
         has_gpu |= bfft_site_is_gpu(&executor->sites[i]);
-    if (has_gpu && executor->transport)
+    if (has_gpu && executor->transport && !executor->transport->on_streams)
         bfft_text_add(text, "  MPI gets %s\n",
                       executor->gpu_aware ? "GPU memory, since it is GPU-aware"
                       : plan->gpu_aware ? "staged copies, since this transport takes no GPU memory"
@@ -51,7 +51,7 @@ bfft_status bfft_setup_describe(bfft_plan *plan)
                           n, state->kernel.name, state->kernel.blocks, state->kernel.threads,
                           state->variants->binary->registers, state->kernel.shared_bytes);
     }
-    if (bfft_group_size(plan->group) > 1 && !plan->reasons.failed)
+    if (plan->reasons.data && !plan->reasons.failed)
         bfft_text_add(text, "  transport: %s (%s)\n  chunks: %d\n",
                       bfft_exchange_name(plan->choices.exchange), plan->reasons.data,
                       plan->choices.chunks);

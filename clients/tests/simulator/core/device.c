@@ -1,12 +1,24 @@
 /* The devices: CUDA's have the limits of an H100, and HIP's those of an MI250X. */
 #include "core/state.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 static int references[SIM_DEVICES];
 static bool peer_enabled[SIM_DEVICES][SIM_DEVICES];
 
 int sim_device_count(void)
 {
     return sim_setting.device_count;
+}
+
+sim_result sim_bus_id(int device, char *text, int room)
+{
+    const char *own = getenv("BFFT_SIM_OWN_GPUS");
+    snprintf(text, (size_t)room, "%04x:%02x:00.0", own && *own == '1' ? (unsigned)getpid() : 0U,
+             (unsigned)device);
+    return SIM_OK;
 }
 
 int sim_warp_width(int device)

@@ -15,7 +15,6 @@ typedef struct sim_settings {
 } sim_settings;
 
 extern sim_settings sim_setting;
-extern sim_totals sim_total;
 
 /* Below `limit`, from the seeded sequence. */
 uint64_t sim_random(uint64_t limit);

@@ -82,6 +82,11 @@ static void run_until(const sim_clock *clock)
         continue;
 }
 
+void sim_stream_hurry(const sim_stream *stream)
+{
+    run_until(&stream->clock);
+}
+
 /* In rotation: a lane carries its old order along, which could hide a race if reused at once. */
 sim_stream *sim_lane_acquire(int device, bool blocking)
 {

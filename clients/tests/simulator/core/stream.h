@@ -60,8 +60,8 @@ void sim_stream_submit(sim_stream *stream, sim_operation *operation);
 sim_result sim_host_wait(const sim_clock *clock);
 /* The same, but SIM_NOT_READY after a little progress if there is more to do. */
 sim_result sim_host_poll(const sim_clock *clock);
-/* Runs all that is pending on a device. That proves no order to anyone. */
-void sim_device_drain(int device);
+/* Runs what is pending on a stream, and proves no order to anyone. */
+void sim_stream_hurry(const sim_stream *stream);
 
 /* From capture.c. */
 void sim_capture_add(sim_stream *stream, sim_operation *operation);

@@ -169,6 +169,11 @@ CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
     return ON_DEVICE(dev, (snprintf(name, (size_t)len, "CUDA simulator"), SIM_OK));
 }
 
+CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)
+{
+    return ON_DEVICE(dev, sim_bus_id(dev, pciBusId, len));
+}
+
 CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
 {
     return ON_DEVICE(dev, get_attribute(pi, attrib, dev));
@@ -380,6 +385,12 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned int Flags)
 {
     return IN_CONTEXT(
         sim_stream_create(current(), (void **)phStream, !(Flags & CU_STREAM_NON_BLOCKING)));
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *phStream, unsigned int flags, int priority)
+{
+    (void)priority;
+    return cuStreamCreate(phStream, flags);
 }
 
 CUresult cuStreamDestroy(CUstream hStream)

@@ -117,6 +117,11 @@ hipError_t hipDeviceGetName(char *name, int len, hipDevice_t device)
     return ON_DEVICE(device, (snprintf(name, (size_t)len, "HIP simulator"), SIM_OK));
 }
 
+hipError_t hipDeviceGetPCIBusId(char *pciBusId, int len, int device)
+{
+    return ON_DEVICE(device, sim_bus_id(SIM_FIRST_HIP + device, pciBusId, len));
+}
+
 hipError_t hipDeviceGetAttribute(int *pi, hipDeviceAttribute_t attr, int deviceId)
 {
     return ON_DEVICE(deviceId, get_attribute(pi, attr));
@@ -292,6 +297,12 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned int flags)
 hipError_t hipStreamCreate(hipStream_t *stream)
 {
     return hipStreamCreateWithFlags(stream, hipStreamDefault);
+}
+
+hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned int flags, int priority)
+{
+    (void)priority;
+    return hipStreamCreateWithFlags(stream, flags);
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream)

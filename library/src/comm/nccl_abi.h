@@ -1,0 +1,46 @@
+/* What is used of NCCL, and of RCCL, which has the same names. It is declared here so that a build
+ * needs neither. After nccl.h, the compiler checks these declarations against the vendor's. */
+#ifndef BFFT_COMM_NCCL_ABI_H
+#define BFFT_COMM_NCCL_ABI_H
+
+#include <stddef.h>
+
+#define BFFT_NCCL_ID_BYTES 128
+/* 2.7 brought sends and receives. */
+#define BFFT_NCCL_OLDEST_VERSION 2700
+
+#define BFFT_NCCL_SUCCESS 0
+#define BFFT_NCCL_IN_PROGRESS 7
+#define BFFT_NCCL_BYTE 1
+
+#ifndef NCCL_H_
+typedef struct ncclComm *ncclComm_t;
+typedef struct {
+    char internal[BFFT_NCCL_ID_BYTES];
+} ncclUniqueId;
+typedef unsigned ncclResult_t;
+typedef unsigned ncclDataType_t;
+#endif
+
+struct CUstream_st;
+
+/* NOLINTBEGIN(readability-redundant-declaration) */
+ncclResult_t ncclGetVersion(int *version);
+const char *ncclGetErrorString(ncclResult_t result);
+ncclResult_t ncclGetUniqueId(ncclUniqueId *uniqueId);
+ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId, int rank);
+ncclResult_t ncclCommDestroy(ncclComm_t comm);
+ncclResult_t ncclCommAbort(ncclComm_t comm);
+ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError);
+ncclResult_t ncclCommCount(ncclComm_t comm, int *count);
+ncclResult_t ncclCommCuDevice(ncclComm_t comm, int *device);
+ncclResult_t ncclCommUserRank(ncclComm_t comm, int *rank);
+ncclResult_t ncclGroupStart(void);
+ncclResult_t ncclGroupEnd(void);
+ncclResult_t ncclSend(const void *sendbuff, size_t count, ncclDataType_t datatype, int peer,
+                      ncclComm_t comm, struct CUstream_st *stream);
+ncclResult_t ncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int peer,
+                      ncclComm_t comm, struct CUstream_st *stream);
+/* NOLINTEND(readability-redundant-declaration) */
+
+#endif
