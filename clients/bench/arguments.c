@@ -6,6 +6,7 @@
 #include "support/words.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +22,17 @@ const char usage[] =
     "  --precision P        f32 or f64 (default)\n"
     "  --batch N            N transforms, along a new first axis\n"
     "  --in-place\n"
-    "  --in-layout L        same (default), slabs, pencils, blocks or fastest\n"
-    "  --out-layout L\n"
+    "  --in-layout L        same (default), slabs, pencils, blocks, fastest,\n"
+    "                       or a grid with the parts of each axis, such as 2x4x1\n"
+    "  --out-layout L       any of those, or replicated\n"
     "  --devices LIST       a brick on each, such as cuda:0,cuda:1,cpu or hip:0\n"
     "  --callbacks          multiply the input by a table, in a load callback\n"
     "  --option NAME=VALUE  an option of the library; may be repeated\n"
     "  --verify             check the result; the exit status is 1 if it is wrong\n"
     "  --compare PEER       time fftw, mkl or cufft in turns with BrickFFT\n"
+    "  --sweep exchange     time every transport, with the phases side by side\n"
+    "  --sweep NAME=A,B     the same for these values of any option\n"
+    "  --trace FILE         write a timeline of all ranks, for Perfetto\n"
     "  --compile-for ARCH   only compile and list the kernels, for sm_90, gfx90a, ...\n"
     "  --suite NAME         gpu, gpu-callbacks, distributed, nd or 1d;\n"
     "                       --kind and --precision narrow it\n"
@@ -44,13 +49,14 @@ typedef struct parser {
 } parser;
 
 /* A separator may have blanks around it, and may end an argument: "8, 8" and 8, 8 both work. */
-static bool parse_lengths(problem *p, const char *text)
+static bool parse_extents(int64_t *extents, int *count, const char *text, int64_t most,
+                          const char *what)
 {
     for (const char *rest = text + strspn(text, " ");;) {
-        if (p->ndim == BFFT_MAX_DIMS)
-            return FAIL("a size has at most %d lengths", BFFT_MAX_DIMS);
+        if (*count == BFFT_MAX_DIMS)
+            return FAIL("a size or a grid has at most %d lengths", BFFT_MAX_DIMS);
         const word digits = {rest, strcspn(rest, "xX, ")};
-        if (!parse_integer(&p->lengths[p->ndim++], digits, 1, longest, "a length"))
+        if (!parse_integer(&extents[(*count)++], digits, 1, most, what))
             return false;
         rest += digits.length + strspn(rest + digits.length, " ");
         if (!*rest || strcmp(rest, ",") == 0)
@@ -58,6 +64,39 @@ static bool parse_lengths(problem *p, const char *text)
         if (strchr("xX,", *rest))
             rest += 1 + strspn(rest + 1, " ");
     }
+}
+
+static bool parse_layout(problem *p, bfft_side side, const char *text, const char *flag)
+{
+    int64_t parts[BFFT_MAX_DIMS] = {0};
+    int count = 0, choice = BFFT_LAYOUT_BLOCKS;
+    if (isdigit((unsigned char)text[strspn(text, " ")])
+            ? !parse_extents(parts, &count, text, INT_MAX, "a grid's count of parts")
+            : !parse_name(&choice, whole_word(text), layout_names, flag))
+        return false;
+    p->layouts[side] = (bfft_layout)choice;
+    for (int axis = 0; axis < BFFT_MAX_DIMS; axis++)
+        p->grids[side][axis] = (int)parts[axis];
+    return true;
+}
+
+static bool copy_word(char *to, size_t size, word w)
+{
+    return w.length > 0 && snprintf(to, size, "%.*s", (int)w.length, w.text) < (int)size;
+}
+
+static bool parse_sweep(sweep *sw, const char *text)
+{
+    const char *list = text;
+    bool ok = copy_word(sw->name, sizeof sw->name, next_word(&list, "="));
+    if (!list && strcasecmp(sw->name, "exchange") == 0)
+        list = "auto,p2p,alltoall,get,shared,nccl,ucc";
+    for (sw->count = 0; ok && list; sw->count++)
+        ok = sw->count < MAX_SWEEP &&
+             copy_word(sw->values[sw->count], sizeof *sw->values, next_word(&list, ","));
+    return (ok && sw->count > 0) ||
+           FAIL("--sweep takes exchange, or NAME=A,B,... with up to %d values, not '%s'", MAX_SWEEP,
+                text);
 }
 
 static bool parse_devices(settings *s, const char *list)
@@ -108,12 +147,15 @@ typedef enum valued {
     COMPILE_FOR,
     SUITE,
     ONLY,
-    ROUNDS
+    ROUNDS,
+    SWEEP,
+    TRACE
 } valued;
 
 static const char *const valued_names[] = {
-    "--kind",    "--precision",   "--batch", "--in-layout", "--out-layout", "--devices", "--option",
-    "--compare", "--compile-for", "--suite", "--only",      "--rounds",     NULL};
+    "--kind",    "--precision", "--batch",   "--in-layout",   "--out-layout",
+    "--devices", "--option",    "--compare", "--compile-for", "--suite",
+    "--only",    "--rounds",    "--sweep",   "--trace",       NULL};
 
 static bool parse_value(parser *in, valued which, const char *value)
 {
@@ -134,9 +176,8 @@ static bool parse_value(parser *in, valued which, const char *value)
         break;
     case IN_LAYOUT:
     case OUT_LAYOUT:
-        ok = parse_name(&choice, w, layout_names, name);
-        s->problem.layouts[which == IN_LAYOUT ? BFFT_INPUT : BFFT_OUTPUT] = (bfft_layout)choice;
-        break;
+        return parse_layout(&s->problem, which == IN_LAYOUT ? BFFT_INPUT : BFFT_OUTPUT, value,
+                            name);
     case SUITE:
         ok = parse_name(&choice, w, suite_names, name);
         s->suite = suite_names[choice];
@@ -151,6 +192,11 @@ static bool parse_value(parser *in, valued which, const char *value)
     case ONLY:
         s->only = value;
         break;
+    case TRACE:
+        s->trace = value;
+        break;
+    case SWEEP:
+        return parse_sweep(&s->sweep, value);
     case BATCH:
         return parse_integer(&in->batch, w, 1, longest, name);
     case DEVICES:
@@ -191,7 +237,8 @@ static bool parse_argument(parser *in, char **argv, int *at)
         return true;
     }
     if (text[0] != '-' || isdigit((unsigned char)text[1]))
-        return parse_lengths(&in->settings->problem, text);
+        return parse_extents(in->settings->problem.lengths, &in->settings->problem.ndim, text,
+                             longest, "a length");
     int which;
     if (!parse_name(&which, next_word(&value, "="), valued_names, "an argument"))
         return FAIL("unknown argument '%s'", text);
@@ -200,8 +247,7 @@ static bool parse_argument(parser *in, char **argv, int *at)
     return value ? parse_value(in, (valued)which, value) : FAIL("%s needs a value", text);
 }
 
-/* Peers must be told the number of threads, so the bench reads that option too. */
-static int given_threads(const settings *s)
+int given_threads(const settings *s)
 {
     const char *value = getenv("BFFT_THREADS");
     for (int i = 0; i < s->option_count; i++)
@@ -223,6 +269,22 @@ static bfft_backend default_backend(const settings *s)
     return s->suite && suite_is_for_gpus(s->suite) ? BFFT_CUDA : BFFT_CPU;
 }
 
+static bool check_layouts(const settings *s, int axes)
+{
+    const problem *p = &s->problem;
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {
+        int count = 0;
+        while (count < BFFT_MAX_DIMS && p->grids[side][count])
+            count++;
+        if (count && count != axes)
+            return FAIL("a grid needs %d counts, one for each axis and first for a batch, not %d",
+                        axes, count);
+    }
+    if (s->peer && p->layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED)
+        return FAIL("no peer replicates its output, so --compare cannot go with that layout");
+    return true;
+}
+
 static bool check_combination(const settings *s, int64_t batch)
 {
     const problem *p = &s->problem;
@@ -234,12 +296,18 @@ static bool check_combination(const settings *s, int64_t batch)
         return FAIL("--only needs --suite");
     if (batch > 1 && p->ndim == BFFT_MAX_DIMS)
         return FAIL("with --batch, a size has at most %d lengths", BFFT_MAX_DIMS - 1);
+    if ((s->sweep.count || s->trace) && (s->suite || s->compile_for))
+        return FAIL("--sweep and --trace run one size, with no --suite or --compile-for");
+    if (s->sweep.count && (s->trace || s->peer))
+        return FAIL("--sweep cannot go with --trace or --compare");
+    if (s->sweep.count && s->option_count == MAX_OPTIONS)
+        return FAIL("with --sweep, --option may be given at most %d times", MAX_OPTIONS - 1);
     if (s->compile_for && (s->verify || s->peer))
         return FAIL("--compile-for runs nothing, so it cannot go with --verify or --compare");
     if (s->peer && s->peer->backend != s->devices[0].backend)
         return FAIL("--compare %s needs %s as the first of --devices", s->peer->name,
                     backend_names[s->peer->backend]);
-    return true;
+    return check_layouts(s, p->ndim + (batch > 1));
 }
 
 bool parse_arguments(settings *s, int argc, char **argv)

@@ -25,6 +25,7 @@ typedef struct contender {
     int threads;
     char name[128];
     double plan_seconds;
+    bool unsupported; /* the library declined to plan */
     bool overwrites_input;
     int count[2]; /* by side */
     array arrays[2][MAX_DEVICES];

@@ -33,6 +33,30 @@ static int run_single(const settings *s, const reporter *report)
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* A value that this machine cannot serve is reported, and is a failure only if all are. */
+static int run_sweep(const settings *s, const reporter *report)
+{
+    result *results = allocate((size_t)s->sweep.count, sizeof *results);
+    int good = 0, unsupported = 0;
+    settings each = *s;
+    option *swept = &each.options[each.option_count++];
+    snprintf(swept->name, sizeof swept->name, "%s", s->sweep.name);
+    for (int i = 0; i < s->sweep.count; i++) {
+        swept->value = s->sweep.values[i];
+        each.problem.threads = given_threads(&each);
+        measure(&results[i], &each, &each.problem);
+        results[i].swept = swept->value;
+        good += result_is_good(&results[i], s);
+        unsupported += results[i].unsupported;
+    }
+    if (team_rank() == 0)
+        report->sweep(results, s);
+    for (int i = 0; i < s->sweep.count; i++)
+        result_destroy(&results[i]);
+    free(results);
+    return good && good + unsupported == s->sweep.count ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 /* Compiling is most of a GPU suite's time, so all cores do it first. Each plan holds its work
  * memory meanwhile, and one that finds no room just compiles later. */
 static void precompile(const settings *s, const problem *problems, int count)
@@ -113,6 +137,8 @@ static int run(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     const reporter *report = s.json ? &json_reporter : &text_reporter;
+    if (s.sweep.count)
+        return run_sweep(&s, report);
     return s.suite ? run_suite(&s, report) : run_single(&s, report);
 }
 

@@ -5,6 +5,7 @@
 #include "subject.h"
 #include "support/failure.h"
 #include "team.h"
+#include "trace.h"
 #include "verify.h"
 
 #include <stdio.h>
@@ -74,7 +75,7 @@ static bool keep_best_phases(result *r, const bfft_plan *plan)
 static bool time_phases(result *r, const settings *s, contender *c)
 {
     contender_destroy(c);
-    bool ok = subject_create(c, s, true);
+    bool ok = subject_create(c, s, "on");
     for (int round = 0; ok && round <= s->rounds / 3; round++)
         ok = team_agree(contender_refill(c) && pool_wait()) &&
              team_agree(c->run(c) && pool_wait() && keep_best_phases(r, subject_plan(c)));
@@ -116,7 +117,7 @@ static bool compete(result *r, const settings *s, contender *contenders)
 static bool measure_contenders(result *r, const settings *s, contender *contenders)
 {
     contender *brickfft = &contenders[ROLE_BRICKFFT];
-    if (!subject_create(brickfft, s, false) || !team_agree(read_plan(r, subject_plan(brickfft))))
+    if (!subject_create(brickfft, s, NULL) || !team_agree(read_plan(r, subject_plan(brickfft))))
         return false;
     count_memory(r, s, brickfft);
     if (!s->compile_for && !compete(r, s, contenders))
@@ -125,6 +126,8 @@ static bool measure_contenders(result *r, const settings *s, contender *contende
         memcpy(r->of[role].name, contenders[role].name, sizeof r->of[role].name);
         r->of[role].plan_seconds = team_max(contenders[role].plan_seconds);
     }
+    if (s->trace && !trace_write(brickfft, s))
+        return false;
     return s->compile_for || (s->suite && !s->describe) || time_phases(r, s, brickfft);
 }
 
@@ -141,6 +144,7 @@ void measure(result *r, const settings *s, const problem *p)
         contenders[role] = (contender){.role = role, .problem = &r->problem, .threads = threads};
     if (!measure_contenders(r, s, contenders))
         r->failure = copy_text(failure());
+    r->unsupported = contenders[ROLE_BRICKFFT].unsupported;
     for (int role = 0; role < ROLE_COUNT; role++)
         contender_destroy(&contenders[role]);
     free(contenders);

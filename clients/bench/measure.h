@@ -18,8 +18,10 @@ typedef struct contender_result {
 
 typedef struct result {
     problem problem;
-    char *failure; /* NULL unless the case could not be run */
-    bool verified; /* with --verify: the error is within the tolerance */
+    char *failure;     /* NULL unless the case could not be run */
+    bool unsupported;  /* that failure was BFFT_ERR_UNSUPPORTED */
+    const char *swept; /* in a sweep, the option's value */
+    bool verified;     /* with --verify: the error is within the tolerance */
     char device_name[128];
     contender_result of[ROLE_COUNT];
     int64_t array_bytes, work_bytes; /* on the rank that has the most */

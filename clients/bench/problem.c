@@ -61,6 +61,16 @@ bfft_brick problem_dense_brick(const problem *p, bfft_side side, bool padded)
     return brick;
 }
 
+problem_name name_layout(const problem *p, bfft_side side)
+{
+    problem_name name = {""};
+    for (int axis = 0; axis < p->ndim && p->grids[side][axis]; axis++)
+        APPEND(name.text, "%s%d", axis ? "x" : "", p->grids[side][axis]);
+    if (!name.text[0])
+        APPEND(name.text, "%s", layout_names[p->layouts[side]]);
+    return name;
+}
+
 problem_name name_problem(const problem *p)
 {
     problem_name name = {""};
@@ -71,9 +81,9 @@ problem_name name_problem(const problem *p)
         APPEND(name.text, " batch %" PRId64, p->lengths[0]);
     if (p->in_place)
         APPEND(name.text, " in-place");
-    for (int side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
         if (p->layouts[side] != BFFT_LAYOUT_SAME)
-            APPEND(name.text, " %s=%s", side ? "out" : "in", layout_names[p->layouts[side]]);
+            APPEND(name.text, " %s=%s", side ? "out" : "in", name_layout(p, side).text);
     if (p->callbacks)
         APPEND(name.text, " callbacks");
     if (p->threads)

@@ -4,7 +4,7 @@
 
 #include "support/field.h"
 
-enum { MAX_DEVICES = 64, MAX_OPTIONS = 32, MAX_ROUNDS = 1000 };
+enum { MAX_DEVICES = 64, MAX_OPTIONS = 32, MAX_ROUNDS = 1000, MAX_SWEEP = 16 };
 
 typedef struct problem {
     bfft_kind kind;
@@ -12,7 +12,8 @@ typedef struct problem {
     int ndim;
     int first; /* the first transformed axis: 1 if axis 0 is a batch, else 0 */
     int64_t lengths[BFFT_MAX_DIMS];
-    bfft_layout layouts[2]; /* by side */
+    bfft_layout layouts[2];      /* by side */
+    int grids[2][BFFT_MAX_DIMS]; /* with BLOCKS, the parts of each axis; or zeros */
     bool in_place;
     bool callbacks;
     int threads; /* 0 leaves it to the library */
@@ -23,6 +24,13 @@ typedef struct option {
     const char *value;
 } option;
 
+/* One option of the library, with the values to try. */
+typedef struct sweep {
+    char name[64];
+    int count;
+    char values[MAX_SWEEP][32];
+} sweep;
+
 typedef struct settings {
     problem problem; /* with a suite, only what narrows it */
     const char *suite;
@@ -32,6 +40,8 @@ typedef struct settings {
     bfft_device devices[MAX_DEVICES];
     int option_count;
     option options[MAX_OPTIONS];
+    sweep sweep;
+    const char *trace;
     const struct peer *peer;
     const char *compile_for;
     int rounds;
@@ -54,6 +64,8 @@ typedef struct problem_name {
     char text[256];
 } problem_name;
 
+/* Such as "slabs" or "2x3x1". */
+problem_name name_layout(const problem *p, bfft_side side);
 /* Such as "r2c f32 4096 batch 8192 in-place". */
 problem_name name_problem(const problem *p);
 

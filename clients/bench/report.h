@@ -19,6 +19,8 @@ typedef struct reporter {
     void (*suite_begin)(const settings *s);
     void (*suite_row)(const result *r, const settings *s, bool first);
     void (*suite_end)(const summary *total, const settings *s);
+    /* A result for each of the settings' values. */
+    void (*sweep)(const result *results, const settings *s);
 } reporter;
 
 extern const reporter text_reporter, json_reporter;

@@ -65,8 +65,8 @@ static void print_problem(const problem *p, const settings *s)
     flag_member("in_place", p->in_place);
     flag_member("callbacks", p->callbacks);
     flag_member("destroy_input", subject_may_destroy_input(s, p));
-    text_member("in_layout", layout_names[p->layouts[BFFT_INPUT]]);
-    text_member("out_layout", layout_names[p->layouts[BFFT_OUTPUT]]);
+    text_member("in_layout", name_layout(p, BFFT_INPUT).text);
+    text_member("out_layout", name_layout(p, BFFT_OUTPUT).text);
     integer_member("ranks", team_size());
     if (p->threads)
         integer_member("threads", p->threads);
@@ -135,8 +135,11 @@ static void print_case(const char *before, const result *r, const settings *s)
 {
     open_named(before, name_problem(&r->problem).text);
     print_problem(&r->problem, s);
+    if (r->swept)
+        text_member("value", r->swept);
     if (r->failure) {
         text_member("failure", r->failure);
+        flag_member("unsupported", r->unsupported);
     } else {
         print_plan(r, s);
         if (s->compile_for)
@@ -178,4 +181,13 @@ static void suite_end(const summary *total, const settings *s)
     puts("}");
 }
 
-const reporter json_reporter = {single, suite_begin, suite_row, suite_end};
+static void print_sweep(const result *results, const settings *s)
+{
+    open_named("", s->sweep.name);
+    printf(", \"cases\": [");
+    for (int i = 0; i < s->sweep.count; i++)
+        suite_row(&results[i], s, i == 0);
+    puts("\n]}");
+}
+
+const reporter json_reporter = {single, suite_begin, suite_row, suite_end, print_sweep};

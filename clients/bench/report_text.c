@@ -2,11 +2,13 @@
 
 #include "peers/peer.h"
 #include "subject.h"
+#include "support/failure.h"
 #include "team.h"
 #include "verify.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct quantity {
@@ -175,4 +177,81 @@ static void suite_end(const summary *total, const settings *s)
     printf("%d cases in %.1f s, %d failed\n", total->cases, total->seconds, total->failures);
 }
 
-const reporter text_reporter = {single, suite_begin, suite_row, suite_end};
+typedef struct sweep_row {
+    const char *name;
+    quantity cells[MAX_SWEEP];
+} sweep_row;
+
+/* Plans differ in their phases, so each phase goes in the next row of its name, or in a new one. */
+static int merge_phases(sweep_row *rows, int count, const result *r, int column)
+{
+    int next = 0;
+    for (const phase *p = r->phases; p < r->phases + r->phase_count; p++) {
+        int row = next;
+        while (row < count && strcmp(rows[row].name, p->name) != 0)
+            row++;
+        if (row == count) {
+            row = next;
+            memmove(rows + row + 1, rows + row, (size_t)(count++ - row) * sizeof *rows);
+            rows[row] = (sweep_row){.name = p->name};
+        }
+        rows[row].cells[column] = as_time(p->seconds);
+        next = row + 1;
+    }
+    return count;
+}
+
+/* Has a column for each result that ran. */
+static void print_table(const result *const *ran, int columns, const settings *s)
+{
+    enum { HEAD, BEST, MEDIAN, PLAN, WORK, ERROR, PHASES };
+    int room = PHASES, phases = 0;
+    for (int i = 0; i < columns; i++)
+        room += ran[i]->phase_count;
+    sweep_row *rows = allocate((size_t)room, sizeof *rows);
+    const char *const names[] = {s->sweep.name, "best", "median", "plan", "work", "error"};
+    for (int i = 0; i < columns; i++) {
+        const contender_result *own = &ran[i]->of[ROLE_BRICKFFT];
+        snprintf(rows[HEAD].cells[i].text, sizeof(quantity), "%s", ran[i]->swept);
+        rows[BEST].cells[i] = as_time(own->time.best);
+        rows[MEDIAN].cells[i] = as_time(own->time.median);
+        rows[PLAN].cells[i] = as_time(own->plan_seconds);
+        rows[WORK].cells[i] = as_bytes(ran[i]->work_bytes);
+        snprintf(rows[ERROR].cells[i].text, sizeof(quantity), "%.2g", own->error);
+        phases = merge_phases(rows + PHASES, phases, ran[i], i);
+    }
+    for (int row = 0; row < PHASES + phases; row++) {
+        if (row == ERROR && !s->verify)
+            continue;
+        if (row == PHASES)
+            puts("phases, with no overlap:");
+        printf("  %-26s", row < PHASES ? names[row] : rows[row].name);
+        for (int i = 0; i < columns; i++)
+            printf(" %10s", rows[row].cells[i].text[0] ? rows[row].cells[i].text : "-");
+        putchar('\n');
+    }
+    free(rows);
+}
+
+static void print_sweep(const result *results, const settings *s)
+{
+    const result *ran[MAX_SWEEP], *end = results + s->sweep.count;
+    int columns = 0;
+    for (const result *r = results; r < end; r++)
+        if (!r->failure)
+            ran[columns++] = r;
+    if (columns) {
+        print_machine(ran[0], s);
+        puts(name_problem(&s->problem).text);
+        print_table(ran, columns, s);
+    }
+    for (const result *r = results; r < end; r++) {
+        if (!result_is_good(r, s))
+            printf("%s=%s %s: %s\n", s->sweep.name, r->swept, r->unsupported ? "skipped" : "FAILED",
+                   r->failure ? r->failure : "the error is over the limit");
+        if (!r->failure && s->describe)
+            printf("%s=%s: %s", s->sweep.name, r->swept, r->description);
+    }
+}
+
+const reporter text_reporter = {single, suite_begin, suite_row, suite_end, print_sweep};

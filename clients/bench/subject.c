@@ -20,7 +20,7 @@ bool subject_may_destroy_input(const settings *s, const problem *p)
     return s->peer && s->peer->c2r_destroys_input && p->kind == BFFT_C2R && !p->in_place;
 }
 
-static bool set_options(bfft_desc *desc, const settings *s, const problem *p, bool timed)
+static bool set_options(bfft_desc *desc, const settings *s, const problem *p, const char *timing)
 {
     bool ok = true;
     for (int i = 0; ok && i < s->option_count; i++)
@@ -28,12 +28,18 @@ static bool set_options(bfft_desc *desc, const settings *s, const problem *p, bo
     char threads[16];
     snprintf(threads, sizeof threads, "%d", p->threads);
     return ok && (!p->threads || succeeded(bfft_desc_set_option(desc, "threads", threads))) &&
-           (!timed || succeeded(bfft_desc_set_option(desc, "timing", "on"))) &&
+           (!timing || succeeded(bfft_desc_set_option(desc, "timing", timing))) &&
            (!s->compile_for ||
             succeeded(bfft_desc_set_option(desc, "compile_for", s->compile_for)));
 }
 
-static bool describe(bfft_desc **desc, const settings *s, const problem *p, bool timed)
+static bool set_layout(bfft_desc *desc, const problem *p, bfft_side side)
+{
+    return succeeded(p->grids[side][0] ? bfft_desc_set_grid(desc, side, p->grids[side])
+                                       : bfft_desc_set_layout(desc, side, p->layouts[side]));
+}
+
+static bool describe(bfft_desc **desc, const settings *s, const problem *p, const char *timing)
 {
     bool ok = succeeded(bfft_desc_create(desc, p->kind, p->precision, p->ndim, p->lengths));
     if (ok && p->first)
@@ -43,11 +49,10 @@ static bool describe(bfft_desc **desc, const settings *s, const problem *p, bool
     const unsigned flags = (p->in_place ? BFFT_IN_PLACE : 0) |
                            (p->callbacks ? BFFT_LOAD_CALLBACKS : 0) |
                            (subject_may_destroy_input(s, p) ? BFFT_DESTROY_INPUT : 0);
-    return ok && succeeded(bfft_desc_set_flags(*desc, flags)) &&
-           succeeded(bfft_desc_set_layout(*desc, BFFT_INPUT, p->layouts[BFFT_INPUT])) &&
-           succeeded(bfft_desc_set_layout(*desc, BFFT_OUTPUT, p->layouts[BFFT_OUTPUT])) &&
+    return ok && succeeded(bfft_desc_set_flags(*desc, flags)) && set_layout(*desc, p, BFFT_INPUT) &&
+           set_layout(*desc, p, BFFT_OUTPUT) &&
            succeeded(bfft_desc_set_devices(*desc, s->device_count, s->devices)) &&
-           set_options(*desc, s, p, timed) && team_share(*desc);
+           set_options(*desc, s, p, timing) && team_share(*desc);
 }
 
 static bool read_bricks(contender *c, const bfft_plan *plan)
@@ -107,7 +112,7 @@ static void destroy(contender *c)
     free(self);
 }
 
-static bool create(contender *c, const settings *s, bool timed, bool with_arrays)
+static bool create(contender *c, const settings *s, const char *timing, bool with_arrays)
 {
     subject *self = allocate(1, sizeof *self);
     c->state = self;
@@ -117,9 +122,11 @@ static bool create(contender *c, const settings *s, bool timed, bool with_arrays
     snprintf(c->name, sizeof c->name, "BrickFFT %s", bfft_version());
 
     bfft_desc *desc = NULL;
-    bool ok = team_agree(describe(&desc, s, c->problem, timed));
+    bool ok = team_agree(describe(&desc, s, c->problem, timing));
     double start = wall_seconds();
-    ok = ok && succeeded(bfft_plan_create(&self->plan, desc));
+    const bfft_status status = ok ? bfft_plan_create(&self->plan, desc) : BFFT_OK;
+    c->unsupported = status == BFFT_ERR_UNSUPPORTED;
+    ok = ok && succeeded(status);
     c->plan_seconds = wall_seconds() - start;
     bfft_desc_destroy(desc);
 
@@ -131,9 +138,9 @@ static bool create(contender *c, const settings *s, bool timed, bool with_arrays
     return team_agree(ok);
 }
 
-bool subject_create(contender *c, const settings *s, bool timed)
+bool subject_create(contender *c, const settings *s, const char *timing)
 {
-    return create(c, s, timed, !s->compile_for);
+    return create(c, s, timing, !s->compile_for);
 }
 
 const bfft_plan *subject_plan(const contender *c)
@@ -145,7 +152,7 @@ void subject_precompile(const settings *s, const problem *p)
 {
     contender *c = allocate(1, sizeof *c);
     c->problem = p;
-    create(c, s, false, false); /* a failure comes back, and is reported, in the case's turn */
+    create(c, s, NULL, false); /* a failure comes back, and is reported, in the case's turn */
     contender_destroy(c);
     free(c);
 }

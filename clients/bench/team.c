@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #ifdef _OPENMP
@@ -105,6 +106,25 @@ bool team_agree(bool ok)
     return first == 0 ? FAIL("%s", message) : FAIL("on rank %d: %s", first, message);
 }
 
+void team_print_in_order(FILE *file, const char *text)
+{
+    if (my_rank != 0) {
+        MPI_Send(text, (int)strlen(text) + 1, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
+        return;
+    }
+    fputs(text, file);
+    for (int rank = 1; rank < ranks; rank++) {
+        MPI_Status status;
+        int bytes;
+        MPI_Probe(rank, 0, MPI_COMM_WORLD, &status);
+        MPI_Get_count(&status, MPI_CHAR, &bytes);
+        char *theirs = allocate((size_t)bytes, 1);
+        MPI_Recv(theirs, bytes, MPI_CHAR, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        fputs(theirs, file);
+        free(theirs);
+    }
+}
+
 bool team_share(bfft_desc *desc)
 {
     return ranks == 1 || succeeded(bfft_desc_set_comm(desc, MPI_COMM_WORLD));
@@ -142,6 +162,11 @@ void team_sum(long double *values, int count)
 bool team_agree(bool ok)
 {
     return ok;
+}
+
+void team_print_in_order(FILE *file, const char *text)
+{
+    fputs(text, file);
 }
 
 bool team_share(bfft_desc *desc)

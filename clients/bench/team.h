@@ -6,6 +6,7 @@
 #include <brickfft/brickfft.h>
 
 #include <stdbool.h>
+#include <stdio.h>
 
 void team_start(int *argc, char ***argv);
 void team_stop(void);
@@ -19,6 +20,8 @@ double team_max(double value);
 void team_sum(long double *values, int count);
 /* Whether all ranks succeeded. If not, all get the message of the first that failed. */
 bool team_agree(bool ok);
+/* Rank 0 writes every rank's text to its `file`. */
+void team_print_in_order(FILE *file, const char *text);
 bool team_share(bfft_desc *desc);
 
 #endif

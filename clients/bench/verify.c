@@ -6,6 +6,7 @@
 #include "support/numbers.h"
 #include "team.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { NAN_BYTE = 0xff, CHUNK = 1 << 16, SCRATCH = MAX_DEVICES };
@@ -111,6 +112,38 @@ static bool read_output(projection *total, const problem *p, const array *a)
     return true;
 }
 
+static void add_up(projection *total)
+{
+    team_sum((long double *)total, (int)(sizeof *total / sizeof(long double)));
+}
+
+/* `inputs` has this rank's terms. Collective. */
+static bool judge_parts(double *error, const contender *c, projection inputs)
+{
+    bool ok = true;
+    for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++)
+        ok = read_output(&inputs, c->problem, &c->arrays[BFFT_OUTPUT][i]);
+    add_up(&inputs);
+    *error = projection_error(&inputs);
+    return ok;
+}
+
+/* Each brick is a whole output, and the worst one counts. Collective. */
+static bool judge_replicas(double *error, const contender *c, projection inputs)
+{
+    bool ok = true;
+    double worst = 0;
+    add_up(&inputs);
+    for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++) {
+        projection total = inputs;
+        ok = read_output(&total, c->problem, &c->arrays[BFFT_OUTPUT][i]);
+        const double own = projection_error(&total);
+        worst = fmax(worst, isnan(own) ? INFINITY : own);
+    }
+    *error = team_max(worst);
+    return ok;
+}
+
 bool verify(double *error, contender *c)
 {
     if (c->problem->kind == BFFT_R2R)
@@ -124,10 +157,7 @@ bool verify(double *error, contender *c)
     ok = team_agree(ok) && c->run(c) && pool_wait();
     for (int i = 0; ok && i < c->count[BFFT_INPUT]; i++)
         ok = c->overwrites_input || input_survived(c, i);
-    for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++)
-        ok = read_output(&total, c->problem, &c->arrays[BFFT_OUTPUT][i]);
-
-    team_sum((long double *)&total, (int)(sizeof total / sizeof(long double)));
-    *error = projection_error(&total);
-    return team_agree(ok);
+    const bool replicated = c->problem->layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED;
+    return team_agree(ok) &&
+           team_agree((replicated ? judge_replicas : judge_parts)(error, c, total));
 }

@@ -4,7 +4,8 @@
 
 const char *const kind_names[] = {"c2c", "c2c-backward", "r2c", "c2r", "r2r", NULL};
 const char *const precision_names[] = {"f32", "f64", NULL};
-const char *const layout_names[] = {"same", "slabs", "pencils", "blocks", "fastest", NULL};
+const char *const layout_names[] = {"same",    "slabs",      "pencils", "blocks",
+                                    "fastest", "replicated", NULL};
 const char *const backend_names[] = {"cpu", "cuda", "hip", NULL};
 
 int reals_per_element(bfft_kind kind, bfft_side side)

@@ -21,3 +21,23 @@ elseif(TARGET brickfft_mpi AND "$ENV{CI}" STREQUAL "true")
 else()
   message(STATUS "The tests of UCC are skipped: it was not found")
 endif()
+
+# add_script_test, from the tests of the programs, takes its script from the calling folder.
+get_directory_property(launch DIRECTORY ../programs DEFINITION launch)
+add_script_test(bench_seeing bench_seeing "SCRATCH=${CMAKE_CURRENT_BINARY_DIR}/seeing")
+
+add_library(stand_in_profiler SHARED profiler.c)
+set_target_properties(stand_in_profiler PROPERTIES OUTPUT_NAME rocprofiler-sdk-roctx SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/profiler")
+set(profiler PROFILER=$<TARGET_FILE:stand_in_profiler>)
+if(BFFT_HAVE_CUDA AND EXISTS "${BFFT_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
+  target_include_directories(stand_in_profiler SYSTEM PRIVATE "${BFFT_CUDA_INCLUDE_DIR}")
+  add_script_test(ranges_nvtx ranges VENDOR=nvtx ${profiler})
+else()
+  message(STATUS "The test of NVTX ranges is skipped: its header was not found")
+endif()
+if(BFFT_HAVE_HIP AND TARGET brickfft_simulator)
+  add_script_test(ranges_roctx ranges VENDOR=roctx ${profiler}
+    "SIMULATOR=${PROJECT_BINARY_DIR}/simulator" "SCRATCH=${CMAKE_CURRENT_BINARY_DIR}/hip")
+  set_property(TEST programs.ranges_roctx APPEND PROPERTY LABELS gpu)
+endif()

@@ -273,13 +273,26 @@ BFFT_API bfft_status bfft_execute_bricks(bfft_plan *plan, int in_count, void *co
 /* Waits for this process's pending executions, and reports what failed after execute returned. */
 BFFT_API bfft_status bfft_plan_wait(bfft_plan *plan);
 
-/* ---- Looking inside a plan. Both lists are local, and their texts belong to the plan. ---- */
+/* ---- Looking inside a plan. The lists are local, and their texts belong to the plan. ---- */
 
 /* A phase is a run of nodes that do one job, such as an exchange. `seconds` is its time in the last
  * execution if the option "timing" is "on", and otherwise 0. */
 BFFT_API int bfft_plan_phase_count(const bfft_plan *plan);
 BFFT_API bfft_status bfft_plan_get_phase(const bfft_plan *plan, int index, const char **name,
                                          double *seconds);
+
+/* With the option "timing" at "trace", one entry for each node of the last execution, in the order
+ * in which they began; otherwise none. Tracing adds no waits, so exchanges overlap as they always
+ * do. Times are seconds on CLOCK_MONOTONIC. Of work on a GPU they cover only the launch. */
+typedef struct bfft_node_times {
+    int node;          /* its number in bfft_plan_describe */
+    int phase;         /* its index for bfft_plan_get_phase */
+    double begin, end; /* of the calling thread's work on it */
+    double complete;   /* when its messages were seen to be through; with none, `end` */
+} bfft_node_times;
+
+BFFT_API int bfft_plan_trace_count(const bfft_plan *plan);
+BFFT_API bfft_status bfft_plan_get_trace(const bfft_plan *plan, int index, bfft_node_times *times);
 
 /* One entry for each GPU kernel launch of an execution without callbacks. */
 typedef struct bfft_kernel_info {

@@ -79,6 +79,20 @@ bfft_status bfft_plan_get_phase(const bfft_plan *plan, int index, const char **n
     return BFFT_OK;
 }
 
+int bfft_plan_trace_count(const bfft_plan *plan)
+{
+    return plan ? plan->executor.timeline.count : 0;
+}
+
+bfft_status bfft_plan_get_trace(const bfft_plan *plan, int index, bfft_node_times *times)
+{
+    BFFT_REQUIRE(plan);
+    BFFT_REQUIRE(times);
+    BFFT_REQUIRE_INDEX(index, plan->executor.timeline.count, "trace entry");
+    *times = plan->executor.timeline.entries[index];
+    return BFFT_OK;
+}
+
 static bool is_launch(const bfft_plan *plan, int node)
 {
     return plan->executor.nodes[node].kernel.threads && !plan->graph.nodes[node].setup;

@@ -34,7 +34,7 @@ static const option table[] = {
     OPTION(tuning_ms, "auto", 86400000, 0),
     OPTION(tuning_file, "none", 0, BFFT_OPTION_PATH_BYTES),
     OPTION(log, "none|plan", 0, 0),
-    OPTION(timing, "off|on", 0, 0),
+    OPTION(timing, "off|on|trace", 0, 0),
     OPTION(peer, "auto|copy|staged", 0, 0),
     OPTION(virtual_devices, "none", 1024, 0),
     OPTION(compile_for, "none", 0, sizeof((bfft_options){0}).compile_for),

@@ -11,6 +11,7 @@
 /* The value of an option with named values is the position in its list. */
 enum { BFFT_OPTION_AUTO = 0 };
 enum { BFFT_CHECK_ALL, BFFT_CHECK_LOCAL };
+enum { BFFT_TIMING_OFF, BFFT_TIMING_ON, BFFT_TIMING_TRACE };
 enum { BFFT_PEER_AUTO, BFFT_PEER_COPY, BFFT_PEER_STAGED };
 
 enum { BFFT_AWARE_AUTO, BFFT_AWARE_OFF, BFFT_AWARE_ON };

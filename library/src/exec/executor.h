@@ -5,6 +5,7 @@
 #include "comm/group.h"
 #include "device/compile.h"
 #include "exec/site.h"
+#include "exec/timeline.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/gpu/kernel.h"
 
@@ -89,6 +90,7 @@ typedef struct bfft_executor {
     bfft_code *codes;
     void *cpu_scratch;
     double *phase_seconds;
+    bfft_timeline timeline;
     int64_t *brick_bytes[2];
     bfft_range *ranges;
 

@@ -3,18 +3,22 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
-static double now(void)
+/* Completes the exchanges in flight, up to that of `node`. */
+static bfft_status wait_for(bfft_executor *executor, int node)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    if (!executor->in_flight_count)
+        return BFFT_OK;
+    bfft_range_push(&executor->timeline, "wait");
+    bfft_status status = bfft_exchanges_finish(executor, node);
+    bfft_range_pop(&executor->timeline);
+    bfft_timeline_settle(executor);
+    return status;
 }
 
 static bfft_status drain(bfft_executor *executor)
 {
-    BFFT_TRY(bfft_exchanges_finish(executor, executor->graph->node_count));
+    BFFT_TRY(wait_for(executor, executor->graph->node_count));
     BFFT_TRY(bfft_network_settle(executor));
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
@@ -41,12 +45,9 @@ static bfft_status abandon(bfft_executor *executor, bfft_status failure)
     return BFFT_FAIL(failure, "%s", message);
 }
 
-static bfft_status run_node(bfft_executor *executor, int n)
+static bfft_status do_work(bfft_executor *executor, int n)
 {
     const bfft_tree_node *node = &executor->graph->nodes[n];
-    for (int i = 0; i < node->wait_count && executor->in_flight_count; i++)
-        if (executor->nodes[node->waits[i]].channel)
-            BFFT_TRY(bfft_exchanges_finish(executor, node->waits[i]));
     if (node->kind == BFFT_NODE_EXCHANGE)
         return bfft_exchange_start(executor, n);
     BFFT_TRY(bfft_exchanges_progress(executor));
@@ -60,17 +61,34 @@ static bfft_status run_node(bfft_executor *executor, int n)
     return BFFT_OK;
 }
 
+static bfft_status run_node(bfft_executor *executor, int n)
+{
+    const bfft_tree_node *node = &executor->graph->nodes[n];
+    for (int i = 0; i < node->wait_count && executor->in_flight_count; i++)
+        if (executor->nodes[node->waits[i]].channel)
+            BFFT_TRY(wait_for(executor, node->waits[i]));
+    bfft_timeline_enter(executor, n);
+    bfft_status status = do_work(executor, n);
+    bfft_timeline_leave(executor);
+    return status;
+}
+
+static bool times_phases(const bfft_executor *executor)
+{
+    return executor->options->timing == BFFT_TIMING_ON;
+}
+
 static bfft_status run_nodes(bfft_executor *executor, int first, int end)
 {
     for (int n = first; n < end; n++) {
         const bfft_tree_node *node = &executor->graph->nodes[n];
         if (node->setup)
             continue;
-        double start = executor->options->timing ? now() : 0;
+        double start = times_phases(executor) ? bfft_timeline_now() : 0;
         BFFT_TRY(run_node(executor, n));
-        if (executor->options->timing) {
+        if (times_phases(executor)) {
             BFFT_TRY(drain(executor));
-            executor->phase_seconds[node->phase] += now() - start;
+            executor->phase_seconds[node->phase] += bfft_timeline_now() - start;
         }
     }
     return BFFT_OK;
@@ -93,7 +111,7 @@ bfft_status bfft_executor_run_setup(bfft_executor *executor)
         bfft_site_free(&executor->sites[i], executor->sites[i].arenas[BFFT_BUFFER_SETUP]);
         executor->sites[i].arenas[BFFT_BUFFER_SETUP] = NULL;
     }
-    return BFFT_OK;
+    return bfft_timeline_prepare(executor);
 }
 
 /* A graph holds only what is queued on the captured streams. NULL if that is all there is. */
@@ -110,7 +128,7 @@ static const char *obstacle_to_capture(const bfft_executor *executor)
         if (executor->nodes[n].channel)
             return executor->problem->sends_all ? "the plan exchanges data through NCCL"
                                                 : "the plan exchanges data with other ranks";
-    return executor->options->timing ? "the option timing makes the host wait" : NULL;
+    return times_phases(executor) ? "the option timing makes the host wait" : NULL;
 }
 
 static bfft_status take_streams(bfft_executor *executor, const bfft_exec *exec)
@@ -140,7 +158,8 @@ static bfft_status begin(bfft_executor *executor, const bfft_call *call)
             executor->pointers[bfft_graph_brick_buffer(graph, side, brick)] =
                 call->buffers[side][brick];
     bfft_callback_map_fill(executor, exec);
-    if (executor->options->timing)
+    executor->timeline.count = executor->timeline.settled = 0;
+    if (times_phases(executor))
         memset(executor->phase_seconds, 0, (size_t)graph->phase_count * sizeof(double));
     for (int i = 0; i < executor->site_count; i++) {
         if (exec && (executor->problem->transform.flags & BFFT_USER_WORK) &&
@@ -169,7 +188,7 @@ static bfft_status end(bfft_executor *executor, const bfft_exec *exec)
 {
     if (!may_return_early(executor, exec))
         return drain(executor);
-    BFFT_TRY(bfft_exchanges_finish(executor, executor->graph->node_count));
+    BFFT_TRY(wait_for(executor, executor->graph->node_count));
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
         if (site->gpu.api && !site->capturing) {
@@ -229,7 +248,9 @@ static bfft_status run_locked(bfft_executor *executor, const bfft_call *call, bf
 bfft_status bfft_executor_run(bfft_executor *executor, const bfft_call *call, bfft_status status)
 {
     pthread_mutex_lock(&executor->lock);
+    bfft_range_push(&executor->timeline, "bfft_execute");
     status = run_locked(executor, call, status);
+    bfft_range_pop(&executor->timeline);
     pthread_mutex_unlock(&executor->lock);
     return status;
 }
