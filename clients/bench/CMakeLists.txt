@@ -31,3 +31,6 @@ add_library(gpu_check_objects OBJECT
 target_link_libraries(gpu_check_objects PUBLIC bench_support)
 add_executable(brickfft-gpu-check)
 target_link_libraries(brickfft-gpu-check PRIVATE gpu_check_objects)
+
+add_executable(brickfft-scaling-model "${PROJECT_SOURCE_DIR}/toolchain/scaling/model.c")
+target_link_libraries(brickfft-scaling-model PRIVATE brickfft_objects)
