@@ -109,6 +109,11 @@ size_t sim_free_bytes(int device);
 /* The other vendor's memory looks pageable. */
 sim_range sim_range_of(int device, const void *pointer);
 
+/* A handle has 64 bytes. Races between processes show only as wrong results. */
+sim_result sim_ipc_export(int device, void *handle, void *memory);
+sim_result sim_ipc_open(int device, void **memory, const void *handle);
+sim_result sim_ipc_close(int device, void *memory);
+
 /* Where a copy's caller says that each end lies. */
 typedef enum sim_direction {
     SIM_ANY_DIRECTION,

@@ -33,7 +33,8 @@ bfft_status bfft_backend_parts_get(const bfft_backend_parts **parts, bfft_backen
 #define BFFT_GPU_API_INITIALIZER                                                                   \
     {                                                                                              \
         .device_count = device_count, .open = open_gpu, .close = close_gpu, .enter = enter,        \
-        .leave = leave, .get_bus_id = get_bus_id, .stream_create = stream_create,                  \
+        .leave = leave, .ipc_export = ipc_export, .ipc_open = ipc_open, .ipc_close = ipc_close,    \
+        .get_bus_id = get_bus_id, .stream_create = stream_create,                                  \
         .stream_destroy = stream_destroy, .stream_is_idle = stream_is_idle, .alloc = device_alloc, \
         .free = device_free, .host_alloc = host_alloc, .host_free = host_free,                     \
         .check_pointer = check_pointer, .enable_peer = enable_peer, .copy = copy,                  \

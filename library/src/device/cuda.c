@@ -8,6 +8,7 @@
 #include <cuda.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -19,6 +20,7 @@
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuPointerGetAttributes) \
     X(cuMemcpyAsync) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyPeerAsync) \
     X(cuDeviceGetPCIBusId) X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamQuery) \
+    X(cuIpcGetMemHandle) X(cuIpcOpenMemHandle) X(cuIpcCloseMemHandle) \
     X(cuStreamSynchronize) X(cuStreamIsCapturing) X(cuStreamWaitEvent) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncSetAttribute) \
@@ -192,6 +194,29 @@ static bfft_status check_pointer(const bfft_gpu *gpu, const void *pointer, int64
             facts.bytes_left = bytes;
     }
     return bfft_pointer_judge(&facts, gpu, pointer, bytes);
+}
+
+_Static_assert(sizeof(CUipcMemHandle) == sizeof(bfft_ipc_handle), "the size of a handle");
+
+static bfft_status ipc_export(bfft_ipc_handle *handle, void *memory)
+{
+    return CALL(cuIpcGetMemHandle, (CUipcMemHandle *)handle, address(memory));
+}
+
+static bfft_status ipc_open(void **memory, const bfft_ipc_handle *handle)
+{
+    CUipcMemHandle theirs;
+    CUdeviceptr opened = 0;
+    memcpy(&theirs, handle, sizeof theirs);
+    BFFT_TRY(CALL(cuIpcOpenMemHandle, &opened, theirs, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
+    *memory = (void *)(uintptr_t)opened;
+    return BFFT_OK;
+}
+
+static void ipc_close(void *memory)
+{
+    if (memory)
+        vendor.cuIpcCloseMemHandle(address(memory));
 }
 
 static bfft_status enable_peer(const bfft_gpu *gpu, const bfft_gpu *peer, bool *enabled)

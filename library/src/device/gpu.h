@@ -28,6 +28,11 @@ typedef struct bfft_gpu_function {
     void *function;
 } bfft_gpu_function;
 
+/* Names an allocation to the other processes of a node. */
+typedef struct bfft_ipc_handle {
+    char bytes[64];
+} bfft_ipc_handle;
+
 typedef enum bfft_copy_kind { BFFT_COPY_TO_GPU, BFFT_COPY_TO_HOST } bfft_copy_kind;
 
 struct bfft_gpu_api {
@@ -51,6 +56,11 @@ struct bfft_gpu_api {
      * its allocation (where the vendor can tell) has `bytes` from there on. Allowed in a capture.
      */
     bfft_status (*check_pointer)(const bfft_gpu *gpu, const void *pointer, int64_t bytes);
+
+    /* `memory` is what `alloc` gave. All who open it must close it before it is freed. */
+    bfft_status (*ipc_export)(bfft_ipc_handle *handle, void *memory);
+    bfft_status (*ipc_open)(void **memory, const bfft_ipc_handle *handle);
+    void (*ipc_close)(void *memory);
 
     /* Lets `gpu` store into `peer`, if the hardware can. The two may be the same GPU. */
     bfft_status (*enable_peer)(const bfft_gpu *gpu, const bfft_gpu *peer, bool *enabled);

@@ -19,6 +19,7 @@
     X(hipMalloc) X(hipFree) X(hipHostMalloc) X(hipHostFree) \
     X(hipPointerGetAttributes) X(hipMemGetAddressRange) X(hipMemcpyAsync) X(hipMemcpyPeerAsync) \
     X(hipDeviceGetPCIBusId) X(hipStreamCreateWithPriority) X(hipStreamDestroy) X(hipStreamQuery) \
+    X(hipIpcGetMemHandle) X(hipIpcOpenMemHandle) X(hipIpcCloseMemHandle) \
     X(hipStreamSynchronize) X(hipStreamIsCapturing) X(hipStreamWaitEvent) \
     X(hipEventCreateWithFlags) X(hipEventDestroy) X(hipEventRecord) X(hipEventSynchronize) \
     X(hipModuleLoadData) X(hipModuleUnload) X(hipModuleGetFunction) X(hipModuleLaunchKernel)
@@ -181,6 +182,26 @@ static bfft_status check_pointer(const bfft_gpu *gpu, const void *pointer, int64
     if (facts.on_gpu || facts.managed)
         facts.bytes_left = bytes_left(pointer, bytes);
     return bfft_pointer_judge(&facts, gpu, pointer, bytes);
+}
+
+_Static_assert(sizeof(hipIpcMemHandle_t) == sizeof(bfft_ipc_handle), "the size of a handle");
+
+static bfft_status ipc_export(bfft_ipc_handle *handle, void *memory)
+{
+    return CALL(hipIpcGetMemHandle, (hipIpcMemHandle_t *)handle, memory);
+}
+
+static bfft_status ipc_open(void **memory, const bfft_ipc_handle *handle)
+{
+    hipIpcMemHandle_t theirs;
+    memcpy(&theirs, handle, sizeof theirs);
+    return CALL(hipIpcOpenMemHandle, memory, theirs, hipIpcMemLazyEnablePeerAccess);
+}
+
+static void ipc_close(void *memory)
+{
+    if (memory)
+        succeeded(vendor.hipIpcCloseMemHandle(memory));
 }
 
 static bfft_status enable_peer(const bfft_gpu *gpu, const bfft_gpu *peer, bool *enabled)

@@ -29,7 +29,7 @@ static transfer_ends ends_of(const bfft_executor *executor, const bfft_transfer 
     if (!ends.sent && ends.from_gpu && ends.to_gpu &&
         (!ends.same_vendor || executor->options->peer == BFFT_PEER_STAGED))
         ends.stager = ends.from;
-    if (ends.sent && (ends.from_gpu || ends.to_gpu) && !executor->gpu_aware)
+    if (ends.sent && t->bytes && (ends.from_gpu || ends.to_gpu) && !executor->gpu_aware)
         ends.stager = ends.from ? ends.from : ends.to;
     return ends;
 }
@@ -122,7 +122,7 @@ static bfft_status leave_source(bfft_executor *executor, const move *m)
 {
     const bfft_site *from = m->ends.from;
     /* MPI knows nothing of streams, where earlier work may still read what it is about to fill. */
-    if (!from && m->ends.to_gpu)
+    if (!from && m->ends.to_gpu && m->bytes)
         mark(executor, m->ends.to, MARK_HOST_WAITS);
     if (!from || !m->ends.from_gpu)
         return BFFT_OK;

@@ -32,9 +32,10 @@ static bfft_status allocate_memory(bfft_executor *executor)
     bool user_work = executor->problem->transform.flags & BFFT_USER_WORK;
     for (int i = 0; i < executor->site_count; i++) {
         bfft_site *site = &executor->sites[i];
+        bool in_window = bfft_executor_shares_work(executor, i) && !bfft_site_is_gpu(site);
         for (bfft_buffer_kind arena = 0; arena < BFFT_ARENA_COUNT; arena++) {
-            if (arena == BFFT_BUFFER_WORK && (bfft_executor_shares_work(executor, i) ||
-                                              (user_work && bfft_executor_work_bytes(executor, i))))
+            if (arena == BFFT_BUFFER_WORK &&
+                (in_window || (user_work && bfft_executor_work_bytes(executor, i))))
                 continue;
             BFFT_TRY(bfft_site_alloc(site, &site->arenas[arena],
                                      executor->graph->arenas[i].bytes[arena]));

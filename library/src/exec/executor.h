@@ -63,6 +63,14 @@ typedef struct bfft_range {
     uintptr_t start, end;
 } bfft_range;
 
+/* The work memory of another rank's GPU, as one site sees it. */
+typedef struct bfft_mapping {
+    struct bfft_mapping *next;
+    const bfft_site *site;
+    int place;
+    void *base;
+} bfft_mapping;
+
 /* What executions of a plan share with its bfft_exec objects, which may outlive it. */
 typedef struct bfft_anchor {
     atomic_int references;
@@ -84,6 +92,8 @@ typedef struct bfft_executor {
     int threads;
 
     void *network, *window;
+    bool maps_gpus; /* some rank may */
+    bfft_mapping *mappings;
     bfft_anchor *anchor;
     pthread_mutex_t lock;
     bfft_node_state *nodes;
@@ -224,6 +234,15 @@ bfft_status bfft_network_connect(bfft_executor *executor);
 /* Comes before any wait for a site's stream, which a failed transfer could block for ever. */
 bfft_status bfft_network_settle(const bfft_executor *executor);
 void bfft_network_close(bfft_executor *executor);
+
+/* ---- mappings.c. What the driver refuses is BFFT_ERR_UNSUPPORTED. ---- */
+
+bfft_status bfft_mapping_offer(const bfft_executor *executor, int place, bfft_ipc_handle *handle);
+/* Where the source of `store` sees the work memory of its target, which offered `handle`. */
+bfft_status bfft_mapping_get(bfft_executor *executor, const bfft_transfer *store,
+                             const bfft_ipc_handle *handle, void **base);
+/* Collective. */
+void bfft_mappings_close(const bfft_executor *executor);
 
 /* ---- nccl_network.c. Every rank gets the same status. ---- */
 

@@ -13,13 +13,18 @@ static bool is_remote_store(const bfft_graph *graph, const bfft_transfer *t)
            bfft_graph_is_local(graph, t->from_place) != bfft_graph_is_local(graph, t->to_place);
 }
 
+typedef struct address {
+    _Alignas(16) int64_t offset;
+    bfft_ipc_handle arena; /* on a GPU */
+} address;
+
 /* What is needed to tell each rank where in its peers' arenas its blocks go. */
 typedef struct directory {
     int *domains; /* by rank */
     void **bases;
     int count;
     const bfft_transfer **stores;
-    int64_t *offsets;
+    address *addresses;
     bfft_message *messages;
 } directory;
 
@@ -30,7 +35,7 @@ static bfft_status make_directory(const bfft_executor *executor, directory *d)
     BFFT_POOL_NEW(executor->pool, d->domains, problem->rank_count);
     BFFT_POOL_NEW(executor->pool, d->bases, problem->rank_count);
     for (int place = 0; place < problem->place_count; place++)
-        if (problem->places[place].domain)
+        if (problem->places[place].domain > 0)
             d->domains[rank_of(executor, place)] = problem->places[place].domain;
     for (int rank = 0; rank < problem->rank_count; rank++)
         if (!d->domains[rank])
@@ -40,22 +45,24 @@ static bfft_status make_directory(const bfft_executor *executor, directory *d)
         for (int i = 0; i < node->transfer_count; i++)
             if (is_remote_store(graph, &node->transfers[i]))
                 BFFT_POOL_APPEND(executor->pool, d->stores, d->count, &node->transfers[i]);
-    BFFT_POOL_NEW(executor->pool, d->offsets, d->count);
+    BFFT_POOL_NEW(executor->pool, d->addresses, d->count);
     BFFT_POOL_NEW(executor->pool, d->messages, d->count);
     for (int i = 0; i < d->count; i++) {
         const bfft_transfer *t = d->stores[i];
         bool mine = bfft_graph_is_local(graph, t->to_place);
-        d->offsets[i] = graph->buffers[t->to_buffer].offset + t->to_offset;
+        d->addresses[i].offset = graph->buffers[t->to_buffer].offset + t->to_offset;
+        if (mine && problem->places[t->to_place].domain < 0)
+            BFFT_TRY(bfft_mapping_offer(executor, t->to_place, &d->addresses[i].arena));
         d->messages[i] =
             (bfft_message){.peer = rank_of(executor, mine ? t->from_place : t->to_place),
                            .send = mine,
-                           .data = &d->offsets[i],
-                           .bytes = sizeof *d->offsets};
+                           .data = &d->addresses[i],
+                           .bytes = sizeof *d->addresses};
     }
     return BFFT_OK;
 }
 
-static bfft_status swap_offsets(const bfft_executor *executor, const directory *d)
+static bfft_status swap_addresses(const bfft_executor *executor, const directory *d)
 {
     const bfft_transport *p2p = executor->group->api->p2p;
     void *channel = NULL;
@@ -68,6 +75,20 @@ static bfft_status swap_offsets(const bfft_executor *executor, const directory *
     return status;
 }
 
+static bfft_status point_at_peers(bfft_executor *executor, const directory *d)
+{
+    for (int i = 0; i < d->count && d->bases; i++) {
+        const bfft_transfer *store = d->stores[i];
+        if (d->messages[i].send)
+            continue;
+        void *base = d->bases[d->messages[i].peer];
+        if (executor->problem->places[store->to_place].domain < 0)
+            BFFT_TRY(bfft_mapping_get(executor, store, &d->addresses[i].arena, &base));
+        executor->pointers[store->to_buffer] = (char *)base + d->addresses[i].offset;
+    }
+    return BFFT_OK;
+}
+
 static bfft_status share_work_memory(bfft_executor *executor)
 {
     bfft_group *group = executor->group;
@@ -77,15 +98,17 @@ static bfft_status share_work_memory(bfft_executor *executor)
     int site = bfft_executor_find_site(executor, (bfft_device){BFFT_CPU, 0});
     bool shares = site >= 0 && bfft_executor_shares_work(executor, site);
     int64_t bytes = shares ? graph->arenas[site].bytes[BFFT_BUFFER_WORK] : 0;
-    BFFT_TRY(group->api->share(group, d.domains, bytes, &executor->window, d.bases));
+    bool has_cpus = false;
+    for (int place = 0; place < executor->problem->place_count; place++) {
+        has_cpus |= executor->problem->places[place].domain > 0;
+        executor->maps_gpus |= executor->problem->places[place].domain < 0;
+    }
+    if (has_cpus)
+        BFFT_TRY(group->api->share(group, d.domains, bytes, &executor->window, d.bases));
     if (shares && d.bases)
         bfft_executor_point_at_arena(executor, site, BFFT_BUFFER_WORK, d.bases[group->rank]);
-    BFFT_TRY(swap_offsets(executor, &d));
-    for (int i = 0; i < d.count && d.bases; i++)
-        if (!d.messages[i].send)
-            executor->pointers[d.stores[i]->to_buffer] =
-                (char *)d.bases[d.messages[i].peer] + d.offsets[i];
-    return BFFT_OK;
+    BFFT_TRY(swap_addresses(executor, &d));
+    return bfft_executor_agree(executor, point_at_peers(executor, &d));
 }
 
 static bfft_status list_areas(const bfft_executor *executor, bfft_area **areas)
@@ -161,6 +184,7 @@ void bfft_network_close(bfft_executor *executor)
             executor->nodes[n].transport->destroy(executor->nodes[n].channel);
     if (executor->network)
         executor->transport->close(executor->network);
+    bfft_mappings_close(executor);
     if (executor->window)
         executor->group->api->unshare(executor->window);
 }

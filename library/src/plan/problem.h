@@ -28,7 +28,7 @@ typedef struct bfft_place {
     bfft_device device;
     bfft_pass_limits limits;
     /* Places of different ranks with the same domain store straight into each other's work memory.
-     * 0 is none. */
+     * 0 is none, and those of GPUs are negative. */
     int domain;
 } bfft_place;
 

@@ -3,6 +3,7 @@
 #include "setup/setup.h"
 
 #include <math.h>
+#include <string.h>
 
 #define KIB INT64_C(1024)
 #define MOST_AUTOMATIC_CHUNKS 16
@@ -27,10 +28,36 @@ static int64_t count_peers(const bfft_problem *problem)
                                           : (int64_t)sqrt(problem->rank_count);
 }
 
-/* Gives the CPUs of each node a domain, or those of each group of share_ranks on it. */
-static bfft_status find_domains(bfft_plan *plan)
+static int own_domain(const bfft_problem *problem, int place)
+{
+    return problem->places[place].device.backend == BFFT_CPU ? problem->places[place].rank + 1
+                                                             : -1 - place;
+}
+
+/* Gives one back end's places on each node a domain, or those of each group of share_ranks on it.
+ * It is named after the first of them. `room` has three entries for each rank, the first its node.
+ */
+static void assign_domains(bfft_plan *plan, bfft_backend backend, int *room)
 {
     bfft_problem *problem = &plan->problem;
+    int ranks = problem->rank_count, last_rank = -1;
+    int *nodes = room, *members = nodes + ranks, *latest = members + ranks;
+    int limit = plan->options.share_ranks ? plan->options.share_ranks : ranks;
+    memset(members, 0, (size_t)ranks * sizeof *members);
+    for (int i = 0; i < problem->place_count; i++) {
+        bfft_place *place = &problem->places[i];
+        if (place->device.backend != backend)
+            continue;
+        int node = nodes[place->rank];
+        if (place->rank != last_rank && members[node]++ % limit == 0)
+            latest[node] = own_domain(problem, i);
+        place->domain = latest[node];
+        last_rank = place->rank;
+    }
+}
+
+static bfft_status find_domains(bfft_plan *plan, bool of_gpus)
+{
     bfft_group *group = plan->group;
     int *nodes = bfft_pool_alloc(&plan->pool, 3 * (int64_t)group->size, sizeof *nodes), node = 0;
     bfft_status status = group->api->find_node(group, &node);
@@ -40,17 +67,8 @@ static bfft_status find_domains(bfft_plan *plan)
     nodes[group->rank] = node;
     BFFT_TRY(bfft_group_allgather(group, nodes, sizeof *nodes, NULL, NULL));
 
-    int *members = nodes + group->size, *latest = members + group->size;
-    int limit = plan->options.share_ranks ? plan->options.share_ranks : group->size;
-    for (bfft_place *place = problem->places; place < problem->places + problem->place_count;
-         place++) {
-        if (place->device.backend != BFFT_CPU)
-            continue;
-        node = nodes[place->rank];
-        if (members[node]++ % limit == 0)
-            latest[node] = place->rank + 1;
-        place->domain = latest[node];
-    }
+    for (bfft_backend backend = BFFT_CPU; backend <= (of_gpus ? BFFT_HIP : BFFT_CPU); backend++)
+        assign_domains(plan, backend, nodes);
     return BFFT_OK;
 }
 
@@ -59,8 +77,7 @@ static int count_sharers(const bfft_problem *problem)
 {
     int count = 0;
     for (int i = 0; i < problem->place_count; i++)
-        count +=
-            problem->places[i].domain && problem->places[i].domain != problem->places[i].rank + 1;
+        count += problem->places[i].domain && problem->places[i].domain != own_domain(problem, i);
     return count;
 }
 
@@ -198,7 +215,9 @@ bfft_status bfft_setup_survey(bfft_plan *plan)
 {
     bool needed = is_listed(plan, BFFT_EXCHANGE_SHARED) || is_worth_sharing(plan) ||
                   plan->options.tuning_file[0];
-    return needed && bfft_group_size(plan->group) > 1 ? find_domains(plan) : BFFT_OK;
+    /* Between GPUs each signal makes the host wait, so they share only when asked to. */
+    bool of_gpus = is_listed(plan, BFFT_EXCHANGE_SHARED);
+    return needed && bfft_group_size(plan->group) > 1 ? find_domains(plan, of_gpus) : BFFT_OK;
 }
 
 bfft_status bfft_setup_choose(bfft_plan *plan)

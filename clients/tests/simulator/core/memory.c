@@ -1,9 +1,13 @@
 /* Allocations, and the history of each of their words. */
 #include "core/memory.h"
 
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* An allocation starts this far into its pages, to give no more alignment than vendors promise. */
 enum { OFFSET = 256, WORD = 4, POISON = 0xff };
@@ -20,6 +24,8 @@ typedef struct allocation {
     sim_range range;
     history *words;
     bool open;
+    int file; /* behind its pages, if it is exported; otherwise 0 */
+    bool imported;
     struct allocation *next_open;
 } allocation;
 
@@ -120,6 +126,15 @@ sim_result sim_alloc(int device, void **memory, size_t bytes, sim_memory_kind ki
     return SIM_OK;
 }
 
+/* How many have opened an allocation is kept just before its start. Returns the new count. */
+static int count_importers(const allocation *block, int change)
+{
+    protect(block, PROT_READ | PROT_WRITE);
+    int count = atomic_fetch_add((atomic_int *)(block->range.start - OFFSET), change) + change;
+    protect(block, PROT_NONE);
+    return count;
+}
+
 sim_result sim_free(int device, void *memory, bool pinned)
 {
     if (!memory)
@@ -130,6 +145,10 @@ sim_result sim_free(int device, void *memory, bool pinned)
     SIM_TRY(sim_capture_forbid("freeing memory"));
     /* Drivers wait for the owner's work. A peer's that is still pending will find it gone. */
     sim_device_drain(block->range.device);
+    if (block->imported || (block->file && count_importers(block, 0) > 0))
+        sim_fault("%p is freed while it is open through an IPC handle", memory);
+    if (block->file)
+        close(block->file);
 
     size_t rank = rank_of(memory);
     memmove(entries + rank - 1, entries + rank, (entry_count-- - rank) * sizeof *entries);
@@ -139,6 +158,69 @@ sim_result sim_free(int device, void *memory, bool pinned)
     munmap(block->range.start - OFFSET, block->range.bytes + OFFSET);
     free(block);
     return SIM_OK;
+}
+
+typedef struct ipc_handle {
+    int process, file, device;
+    size_t bytes;
+} ipc_handle;
+
+static void map_file(const allocation *block, int file)
+{
+    if (mmap(block->range.start - OFFSET, block->range.bytes + OFFSET, PROT_NONE,
+             MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
+        sim_fault("cannot map the memory of an IPC handle");
+}
+
+sim_result sim_ipc_export(int device, void *handle, void *memory)
+{
+    allocation *block = find(device, memory);
+    if (!block || block->range.start != memory || block->range.kind != SIM_DEVICE_MEMORY)
+        return sim_refuse(SIM_INVALID_VALUE, "%p does not start a plain allocation", memory);
+    if (!block->file) {
+        size_t bytes = block->range.bytes + OFFSET;
+        block->file = memfd_create("simulated GPU memory", MFD_CLOEXEC);
+        protect(block, PROT_READ);
+        if (block->file <= 0 ||
+            write(block->file, block->range.start - OFFSET, bytes) != (ssize_t)bytes)
+            sim_fault("cannot share %zu bytes", bytes);
+        map_file(block, block->file);
+    }
+    ipc_handle made = {getpid(), block->file, block->range.device, block->range.bytes};
+    memcpy(handle, &made, sizeof made);
+    return SIM_OK;
+}
+
+sim_result sim_ipc_open(int device, void **memory, const void *handle)
+{
+    ipc_handle theirs;
+    memcpy(&theirs, handle, sizeof theirs);
+    if (theirs.device != device && !sim_can_access_peer(device, theirs.device))
+        return SIM_NO_PEER_ACCESS;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", theirs.process, theirs.file);
+    int file = theirs.process == getpid() ? -1 : open(path, O_RDWR);
+    if (file < 0)
+        return sim_refuse(SIM_INVALID_HANDLE, "the handle is not a live one of another process");
+    sim_result result = sim_alloc(device, memory, theirs.bytes, SIM_DEVICE_MEMORY);
+    allocation *block = result == SIM_OK ? find(device, *memory) : NULL;
+    if (block) {
+        map_file(block, file);
+        block->imported = true;
+        count_importers(block, 1);
+    }
+    close(file);
+    return result;
+}
+
+sim_result sim_ipc_close(int device, void *memory)
+{
+    allocation *block = find(device, memory);
+    if (!block || !block->imported || block->range.device != device)
+        sim_fault("%p was not opened on this device", memory);
+    block->imported = false;
+    count_importers(block, -1);
+    return sim_free(device, memory, false);
 }
 
 void sim_access_begin(const sim_operation *operation, const char *name, bool is_kernel)

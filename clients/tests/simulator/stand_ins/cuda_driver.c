@@ -307,6 +307,26 @@ CUresult cuMemFree(CUdeviceptr dptr)
     return RELEASE(sim_free(SIM_FIRST_CUDA, pointer(dptr), false));
 }
 
+CUresult cuIpcGetMemHandle(CUipcMemHandle *pHandle, CUdeviceptr dptr)
+{
+    return IN_CONTEXT(sim_ipc_export(current(), pHandle, pointer(dptr)));
+}
+
+CUresult cuIpcOpenMemHandle(CUdeviceptr *pdptr, CUipcMemHandle handle, unsigned int Flags)
+{
+    void *memory = NULL;
+    CUresult result = IN_CONTEXT(Flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS
+                                     ? sim_ipc_open(current(), &memory, &handle)
+                                     : SIM_INVALID_VALUE);
+    *pdptr = (uintptr_t)memory;
+    return result;
+}
+
+CUresult cuIpcCloseMemHandle(CUdeviceptr dptr)
+{
+    return CHECKED(false, check_context(top()), sim_ipc_close(current(), pointer(dptr)));
+}
+
 CUresult cuMemFreeHost(void *p)
 {
     return RELEASE(sim_free(SIM_FIRST_CUDA, p, true));

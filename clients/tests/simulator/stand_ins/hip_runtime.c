@@ -218,6 +218,22 @@ hipError_t hipHostMalloc(void **ptr, size_t size, unsigned int flags)
     return CALL(sim_alloc(current, ptr, size, SIM_PINNED));
 }
 
+hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *devPtr)
+{
+    return CALL(sim_ipc_export(current, handle, devPtr));
+}
+
+hipError_t hipIpcOpenMemHandle(void **devPtr, hipIpcMemHandle_t handle, unsigned int flags)
+{
+    return CALL(flags == hipIpcMemLazyEnablePeerAccess ? sim_ipc_open(current, devPtr, &handle)
+                                                       : SIM_INVALID_VALUE);
+}
+
+hipError_t hipIpcCloseMemHandle(void *devPtr)
+{
+    return RELEASE(sim_ipc_close(current, devPtr));
+}
+
 hipError_t hipFree(void *ptr)
 {
     return RELEASE(sim_free(current, ptr, false));
