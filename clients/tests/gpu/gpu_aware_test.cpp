@@ -3,6 +3,9 @@
 
 #include <optional>
 
+#include <dlfcn.h>
+#include <utility>
+
 namespace
 {
 
@@ -68,6 +71,19 @@ TEST_F(GpuAware, EachVendorIsAskedInItsOwnWay)
         mpi_role() = {c.version, c.query};
         expect_path(p2p, on_cuda() ? c.cuda : c.hip);
     }
+}
+
+// Open MPI 4 still answers yes then, and crashes on the first GPU pointer.
+TEST_F(GpuAware, OpenMpiMayBeBuiltWithCudaAndHaveItTurnedOff)
+{
+    auto *built = static_cast<bool *>(dlsym(RTLD_DEFAULT, "opal_built_with_cuda_support"));
+    const auto *enabled = static_cast<bool *>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
+    if (!on_cuda() || built == nullptr || enabled == nullptr || *enabled)
+        GTEST_SKIP() << "needs CUDA, and an Open MPI whose CUDA support is off";
+    play_aware_mpi();
+    const bool was_built = std::exchange(*built, true);
+    expect_path(p2p, false);
+    *built = was_built;
 }
 
 TEST_F(GpuAware, OneRankWithoutItDecidesForAll)

@@ -20,6 +20,14 @@ static bool answers_yes(const char *function)
     return symbol && query() > 0;
 }
 
+/* The query of Open MPI 4 only says how it was built, and its settings can turn CUDA off. */
+static bool open_mpi_has_cuda_off(void)
+{
+    const bool *built = dlsym(RTLD_DEFAULT, "opal_built_with_cuda_support");
+    const bool *enabled = dlsym(RTLD_DEFAULT, "opal_cuda_support");
+    return built && enabled && *built && !*enabled;
+}
+
 bool bfft_mpi_is_gpu_aware(bfft_backend backend)
 {
     char library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
@@ -35,6 +43,6 @@ bool bfft_mpi_is_gpu_aware(bfft_backend backend)
     if (strstr(library, "MVAPICH"))
         return is_set(cuda ? "MV2_USE_CUDA" : "MV2_USE_ROCM") || is_set("MVP_ENABLE_GPU");
     if (cuda)
-        return answers_yes("MPIX_Query_cuda_support");
+        return answers_yes("MPIX_Query_cuda_support") && !open_mpi_has_cuda_off();
     return answers_yes("MPIX_Query_rocm_support") || answers_yes("MPIX_Query_hip_support");
 }
