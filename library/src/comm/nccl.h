@@ -22,9 +22,9 @@ typedef struct bfft_nccl_job {
 /* Both are collective, and give every rank the same status. */
 
 /* The job outlives the network, which must be closed after a failure too, unless it is NULL. */
-bfft_status bfft_nccl_open(void **network, const bfft_nccl_job *job);
+bfft_status bfft_nccl_open(void **opened, const bfft_nccl_job *job);
 /* Connects the pairs of the channels made so far, which NCCL would leave to the first execution. */
-bfft_status bfft_nccl_warm_up(void *network);
+bfft_status bfft_nccl_warm_up(void *state);
 
 /* Its `create` is local, and takes messages between the sites of one rank too. */
 extern const bfft_transport bfft_transport_nccl;

@@ -49,7 +49,9 @@ static bool name_file(char path[PATH_MAX], const char *folder, const bfft_cache_
 
 static uint64_t checksum(const file_header *header, const bfft_cache_key *key, const void *image)
 {
-    uint64_t hash = bfft_hash(key->hash, header, offsetof(file_header, checksum));
+    unsigned char fields[offsetof(file_header, checksum)];
+    memcpy(fields, header, sizeof fields);
+    uint64_t hash = bfft_hash(key->hash, fields, sizeof fields);
     return bfft_hash(hash, image, header->image_bytes);
 }
 

@@ -23,7 +23,7 @@ typedef struct directory {
     int *domains; /* by rank */
     void **bases;
     int count;
-    const bfft_transfer **stores;
+    bfft_transfer *stores;
     address *addresses;
     bfft_message *messages;
 } directory;
@@ -44,11 +44,11 @@ static bfft_status make_directory(const bfft_executor *executor, directory *d)
     for (const bfft_tree_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
         for (int i = 0; i < node->transfer_count; i++)
             if (is_remote_store(graph, &node->transfers[i]))
-                BFFT_POOL_APPEND(executor->pool, d->stores, d->count, &node->transfers[i]);
+                BFFT_POOL_APPEND(executor->pool, d->stores, d->count, node->transfers[i]);
     BFFT_POOL_NEW(executor->pool, d->addresses, d->count);
     BFFT_POOL_NEW(executor->pool, d->messages, d->count);
     for (int i = 0; i < d->count; i++) {
-        const bfft_transfer *t = d->stores[i];
+        const bfft_transfer *t = &d->stores[i];
         bool mine = bfft_graph_is_local(graph, t->to_place);
         d->addresses[i].offset = graph->buffers[t->to_buffer].offset + t->to_offset;
         if (mine && problem->places[t->to_place].domain < 0)
@@ -78,7 +78,7 @@ static bfft_status swap_addresses(const bfft_executor *executor, const directory
 static bfft_status point_at_peers(bfft_executor *executor, const directory *d)
 {
     for (int i = 0; i < d->count && d->bases; i++) {
-        const bfft_transfer *store = d->stores[i];
+        const bfft_transfer *store = &d->stores[i];
         if (d->messages[i].send)
             continue;
         void *base = d->bases[d->messages[i].peer];

@@ -282,13 +282,22 @@ static bfft_status digest_facts(gathering *g)
     return BFFT_OK;
 }
 
+/* Agreement never hides this rank's own failure; saying so lets static analysis see it. */
+static bfft_status agree(bfft_group *group, bfft_status own)
+{
+    bfft_status agreed = bfft_internal_group_agree(group, own);
+    return agreed != BFFT_OK ? agreed : own;
+}
+
 static bfft_status gather(gathering *g)
 {
     bfft_group *group = g->plan->group;
     bfft_problem *problem = &g->plan->problem;
-    BFFT_TRY(bfft_internal_group_agree(group, bfft_group_blame(group, prepare_locally(g))));
+    bfft_status status = prepare_locally(g);
+    bfft_group_blame(group, status);
+    BFFT_TRY(agree(group, status));
     BFFT_TRY(bfft_group_allgather(group, g->facts, sizeof *g->facts, NULL, NULL));
-    BFFT_TRY(bfft_internal_group_agree(group, digest_facts(g)));
+    BFFT_TRY(agree(group, digest_facts(g)));
 
     void *lists[] = {problem->sides[0].items, problem->sides[1].items, problem->places,
                      problem->slots};
