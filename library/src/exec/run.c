@@ -1,4 +1,5 @@
 /* Running the graph. */
+#include "base/clock.h"
 #include "exec/executor.h"
 
 #include <stdio.h>
@@ -84,11 +85,11 @@ static bfft_status run_nodes(bfft_executor *executor, int first, int end)
         const bfft_tree_node *node = &executor->graph->nodes[n];
         if (node->setup)
             continue;
-        double start = times_phases(executor) ? bfft_timeline_now() : 0;
+        double start = times_phases(executor) ? bfft_clock_seconds() : 0;
         BFFT_TRY(run_node(executor, n));
         if (times_phases(executor)) {
             BFFT_TRY(drain(executor));
-            executor->phase_seconds[node->phase] += bfft_timeline_now() - start;
+            executor->phase_seconds[node->phase] += bfft_clock_seconds() - start;
         }
     }
     return BFFT_OK;

@@ -1,10 +1,10 @@
 #include "exec/timeline.h"
 
 #include "base/arithmetic.h"
+#include "base/clock.h"
 #include "exec/executor.h"
 
 #include <dlfcn.h>
-#include <time.h>
 
 /* NVTX is all in its header, and does nothing unless a profiler has put itself in. */
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -42,13 +42,6 @@ void bfft_range_pop(const bfft_timeline *timeline)
         roctx_pop();
 }
 
-double bfft_timeline_now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 bfft_status bfft_timeline_prepare(bfft_executor *executor)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -70,7 +63,7 @@ void bfft_timeline_enter(bfft_executor *executor, int node)
     bfft_range_push(timeline, phase < 0 ? "set-up" : executor->graph->phases[phase].name);
     if (timeline->entries)
         timeline->entries[timeline->count++] =
-            (bfft_node_times){.node = node, .phase = phase, .begin = bfft_timeline_now()};
+            (bfft_node_times){.node = node, .phase = phase, .begin = bfft_clock_seconds()};
 }
 
 void bfft_timeline_leave(bfft_executor *executor)
@@ -79,7 +72,7 @@ void bfft_timeline_leave(bfft_executor *executor)
     if (timeline->entries) {
         bfft_node_times *last = &timeline->entries[timeline->count - 1];
         bfft_timeline_settle(executor);
-        last->end = last->complete = bfft_timeline_now();
+        last->end = last->complete = bfft_clock_seconds();
     }
     bfft_range_pop(timeline);
 }
@@ -92,6 +85,6 @@ void bfft_timeline_settle(bfft_executor *executor)
         if (executor->in_flight_count && entry->node >= executor->in_flight[0])
             return;
         if (executor->nodes[entry->node].channel)
-            entry->complete = bfft_timeline_now();
+            entry->complete = bfft_clock_seconds();
     }
 }

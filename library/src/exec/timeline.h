@@ -15,7 +15,6 @@ typedef struct bfft_timeline {
     int settled; /* entries before this one are complete */
 } bfft_timeline;
 
-double bfft_timeline_now(void);
 /* Follows the set-up nodes, which are not traced. */
 bfft_status bfft_timeline_prepare(struct bfft_executor *executor);
 void bfft_timeline_enter(struct bfft_executor *executor, int node);
