@@ -1,9 +1,15 @@
 // The kernel cache. The simulator's compilers count their calls.
 #include "gpu.h"
 
+extern "C" {
+#include "device/cache/cache.h"
+}
+
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 
@@ -60,7 +66,8 @@ protected:
     {
         std::vector<std::string> paths;
         for (const fs::directory_entry &entry : fs::recursive_directory_iterator(root))
-            if (entry.is_regular_file())
+            if (entry.path().extension() == ".kernel" && entry.is_regular_file() &&
+                entry.path().parent_path().filename() != "compilers")
                 paths.push_back(entry.path());
         return paths;
     }
@@ -154,10 +161,12 @@ TEST_F(Cache, ManyProcessesShareAFolder)
     for (size_t i = 0; i < texts.size(); i++)
         texts[i].assign(50000, static_cast<char>('a' + i));
     std::vector<pid_t> children(12);
+    auto *compiles = static_cast<std::atomic<int64_t> *>(
+        mmap(nullptr, sizeof(int64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
     for (pid_t &child : children) {
         child = fork();
         if (child == 0) {
-            fetch(texts);
+            *compiles += fetch(texts);
             const bool all_found = fetch_from_disk(texts) == 0;
             _exit(all_found && !HasFailure() ? 0 : 1);
         }
@@ -168,6 +177,19 @@ TEST_F(Cache, ManyProcessesShareAFolder)
         EXPECT_EQ(status, 0);
     }
     EXPECT_EQ(files().size(), texts.size());
+    EXPECT_EQ(*compiles, texts.size());
+    munmap(compiles, sizeof *compiles);
+}
+
+TEST_F(Cache, TheClaimOfAProcessThatDiedStopsNobody)
+{
+    const bfft_cache_key key = {{"a", 1}, 1, 0};
+    EXPECT_TRUE(passes_in_child([&] { EXPECT_TRUE(bfft_claim_take(folder.c_str(), &key)); }));
+    ASSERT_FALSE(fs::is_empty(folder));
+    EXPECT_TRUE(bfft_claim_take(folder.c_str(), &key));
+    EXPECT_TRUE(passes_in_child([&] { EXPECT_FALSE(bfft_claim_take(folder.c_str(), &key)); }));
+    bfft_claim_drop(folder.c_str(), &key);
+    EXPECT_TRUE(fs::is_empty(folder));
 }
 
 TEST_F(Cache, MemoryIsBounded)

@@ -1,6 +1,6 @@
 target_sources(brickfft_objects PRIVATE
   compile.c gpu_device.c host_memory.c markers.c registry.c report.c vendor.c verdicts.c
-  cache/disk.c cache/memory.c)
+  cache/claim.c cache/disk.c cache/memo.c cache/memory.c)
 
 # A GPU's back end needs only its vendor's headers: the libraries are opened at run time.
 # Sets BFFT_HAVE_<vendor>, BFFT_<vendor>_INCLUDE_DIR, BFFT_<vendor>_ROOT and BFFT_<vendor>_MAJOR.

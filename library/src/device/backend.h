@@ -5,15 +5,16 @@
 #include "device/compile.h"
 #include "device/gpu.h"
 #include "device/markers.h"
+#include "device/vendor.h"
 
-#define BFFT_IDENTITY_BYTES 512
 /* Both vendors clamp a stream's priority to their range, in which lower is more urgent. */
 #define BFFT_URGENT_PRIORITY (-100)
 
 typedef struct bfft_compiler {
+    const bfft_library *library;
     /* Opens the compiler, and writes its version and options into `identity`. With the job, those
      * decide the binary, so they go into the key of the cache. */
-    bfft_status (*identify)(const bfft_compile_job *job, char identity[BFFT_IDENTITY_BYTES]);
+    bfft_status (*identify)(const bfft_compile_job *job, bfft_identity *identity);
     /* This follows `identify`, and may run on any thread. The caller frees the image, even after a
      * failure. */
     bfft_status (*compile)(const bfft_compile_job *job, bfft_binary *binary);

@@ -1,19 +1,19 @@
 /* Compiling a batch of kernels. Each is looked for in memory, and then on disk. The rest are
- * compiled on several threads, since one kernel can take seconds. */
+ * compiled on several threads, since one kernel can take a second. A kernel that another process of
+ * the node is compiling is left for last, and then most often found on disk. */
 #include "device/compile.h"
 
 #include "base/arithmetic.h"
 #include "base/pool.h"
 #include "base/status.h"
 #include "device/cache/cache.h"
+#include "device/cache/memo.h"
 #include "device/gpu_device.h"
 #include "device/registry.h"
-
 #include "threads/cores.h"
-#include <limits.h>
 
+#include <limits.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +35,7 @@ typedef struct batch {
     char folder[PATH_MAX];
     task **missing; /* the tasks that the memory cache could not serve */
     int missing_count;
+    bool waits; /* for other processes, whose kernels are all that is left */
     atomic_int next;
     atomic_int status; /* the first failure, whose thread then writes the message */
     char message[BFFT_MESSAGE_BYTES];
@@ -46,11 +47,9 @@ static bfft_bytes string_bytes(const char *string)
 }
 
 /* Each part follows its size, so that no two jobs give the same bytes. */
-static bfft_status make_key(batch *work, task *item)
+static bfft_status make_key(batch *work, task *item, const char *identity)
 {
     const bfft_compile_job *job = item->job;
-    char identity[BFFT_IDENTITY_BYTES];
-    BFFT_TRY(item->compiler->identify(job, identity));
     bfft_bytes parts[3 + BFFT_OPERAND_COUNT] = {
         string_bytes(identity), string_bytes(job->target->architecture), string_bytes(job->source)};
     memcpy(parts + 3, job->ltoir, sizeof job->ltoir);
@@ -71,12 +70,44 @@ static bfft_status make_key(batch *work, task *item)
     return BFFT_OK;
 }
 
-static bfft_status look_up(batch *work, task *item)
+/* Frees the image. */
+static bfft_status keep_in_memory(task *item, const bfft_binary *binary)
+{
+    item->job->binary = bfft_memory_cache_add(&item->key, binary);
+    free((void *)binary->image.data);
+    return item->job->binary ? BFFT_OK : BFFT_OUT_OF_MEMORY();
+}
+
+/* It is no failure if the kernel is not there. */
+static bfft_status read_from_disk(const batch *work, task *item)
+{
+    bfft_binary binary;
+    return bfft_disk_cache_read(work->folder, &item->key, &binary) ? keep_in_memory(item, &binary)
+                                                                   : BFFT_OK;
+}
+
+static bfft_status look_up_without_compiler(batch *work, task *item)
 {
     const bfft_gpu_vendor *vendor = bfft_backend_find(item->job->target->backend)->vendor;
     BFFT_TRY(bfft_vendor_check_built(vendor));
     item->compiler = vendor->parts->compiler;
-    BFFT_TRY(make_key(work, item));
+    char identity[BFFT_IDENTITY_BYTES];
+    if (bfft_library_is_loaded(item->compiler->library) ||
+        !bfft_memo_read(work->folder, item->compiler, item->job, identity))
+        return BFFT_OK;
+    BFFT_TRY(make_key(work, item, identity));
+    item->job->binary = bfft_memory_cache_find(&item->key);
+    return item->job->binary ? BFFT_OK : read_from_disk(work, item);
+}
+
+static bfft_status look_up(batch *work, task *item)
+{
+    BFFT_TRY(look_up_without_compiler(work, item));
+    if (item->job->binary)
+        return BFFT_OK;
+    bfft_identity identity;
+    BFFT_TRY(item->compiler->identify(item->job, &identity));
+    BFFT_TRY(make_key(work, item, identity.text));
     item->job->binary = bfft_memory_cache_find(&item->key);
     if (item->job->binary)
         return BFFT_OK;
@@ -84,26 +115,40 @@ static bfft_status look_up(batch *work, task *item)
         if (bfft_cache_key_equal(&work->missing[i]->key, &item->key))
             item->twin = work->missing[i];
     }
-    if (!item->twin)
+    if (!item->twin) {
         work->missing[work->missing_count++] = item;
+        bfft_memo_write(work->folder, item->compiler, item->job, &identity);
+    }
     return BFFT_OK;
 }
 
 static bfft_status read_or_compile(const batch *work, task *item)
 {
+    BFFT_TRY(read_from_disk(work, item));
+    if (item->job->binary)
+        return BFFT_OK;
     bfft_binary binary = {0};
-    bfft_status status = BFFT_OK;
-    if (!bfft_disk_cache_read(work->folder, &item->key, &binary)) {
-        status = item->compiler->compile(item->job, &binary);
-        if (status == BFFT_OK)
-            bfft_disk_cache_write(work->folder, &item->key, &binary);
+    bfft_status status = item->compiler->compile(item->job, &binary);
+    if (status != BFFT_OK) {
+        free((void *)binary.image.data);
+        return status;
     }
-    if (status == BFFT_OK) {
-        item->job->binary = bfft_memory_cache_add(&item->key, &binary);
-        if (!item->job->binary)
-            status = BFFT_OUT_OF_MEMORY();
+    bfft_disk_cache_write(work->folder, &item->key, &binary);
+    return keep_in_memory(item, &binary);
+}
+
+/* It leaves the job without a binary if another process has claimed it. */
+static bfft_status obtain(const batch *work, task *item)
+{
+    if (work->waits) {
+        bfft_claim_await(work->folder, &item->key);
+        return read_or_compile(work, item);
     }
-    free((void *)binary.image.data);
+    BFFT_TRY(read_from_disk(work, item));
+    if (item->job->binary || !bfft_claim_take(work->folder, &item->key))
+        return BFFT_OK;
+    bfft_status status = read_or_compile(work, item);
+    bfft_claim_drop(work->folder, &item->key);
     return status;
 }
 
@@ -114,7 +159,7 @@ static void *serve(void *argument)
         int index = atomic_fetch_add(&work->next, 1);
         if (index >= work->missing_count)
             break;
-        bfft_status status = read_or_compile(work, work->missing[index]);
+        bfft_status status = obtain(work, work->missing[index]);
         int expected = BFFT_OK;
         if (status != BFFT_OK &&
             atomic_compare_exchange_strong(&work->status, &expected, (int)status))
@@ -144,6 +189,18 @@ static bfft_status serve_missing(batch *work)
     return status == BFFT_OK ? BFFT_OK : BFFT_FAIL(status, "%s", work->message);
 }
 
+static bfft_status serve_claimed(batch *work)
+{
+    int left = 0;
+    for (int i = 0; i < work->missing_count; i++)
+        if (!work->missing[i]->job->binary)
+            work->missing[left++] = work->missing[i];
+    work->missing_count = left;
+    work->waits = true;
+    atomic_store(&work->next, 0);
+    return serve_missing(work);
+}
+
 static bfft_status run_batch(batch *work, bfft_compile_job *jobs, int count)
 {
     task *tasks = NULL;
@@ -154,6 +211,7 @@ static bfft_status run_batch(batch *work, bfft_compile_job *jobs, int count)
         BFFT_TRY(look_up(work, &tasks[i]));
     }
     BFFT_TRY(serve_missing(work));
+    BFFT_TRY(serve_claimed(work));
     for (int i = 0; i < count; i++) {
         if (tasks[i].twin) {
             jobs[i].binary = tasks[i].twin->job->binary;

@@ -27,9 +27,10 @@ static void report_compiler(bfft_text *text, const bfft_gpu_vendor *vendor)
 {
     bfft_gpu_target target;
     bfft_compile_job job = {.target = &target};
-    char identity[BFFT_IDENTITY_BYTES];
+    bfft_identity found;
+    const char *identity = found.text;
     if (bfft_vendor_find_target(vendor, vendor->common_target, &target) &&
-        vendor->parts->compiler->identify(&job, identity) == BFFT_OK) {
+        vendor->parts->compiler->identify(&job, &found) == BFFT_OK) {
         /* Lines of a prologue may lie between the name and the options. */
         const char *last_line = strrchr(identity, '\n');
         int name = (int)strcspn(identity, " ");

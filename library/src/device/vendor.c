@@ -3,6 +3,7 @@
 #include "device/vendor.h"
 
 #include "base/arithmetic.h"
+#include "base/assertions.h"
 #include "base/status.h"
 
 #include <dlfcn.h>
@@ -96,20 +97,35 @@ void bfft_library_open_beside(void (*function)(void), const char *file)
     open_file(path);
 }
 
-void bfft_library_identify(char *identity, size_t room, void (*function)(void))
+bool bfft_library_is_loaded(const bfft_library *library)
+{
+    if (atomic_load(&library->ready))
+        return true;
+    void *handle = dlopen(library->files[0], RTLD_LAZY | RTLD_NOLOAD);
+    if (handle)
+        dlclose(handle);
+    return handle != NULL;
+}
+
+void bfft_identity_add_library(bfft_identity *identity, void (*function)(void))
 {
     char path[PATH_MAX];
     const char *name = locate(path, function);
     struct stat file;
-    size_t used = strlen(identity);
-    if (name && stat(path, &file) == 0)
-        snprintf(identity + used, room - used, " %s:%lld", name, (long long)file.st_size);
+    Dl_info info;
+    size_t used = strlen(identity->text);
+    if (!name || stat(path, &file) != 0 || !dladdr((void *)function, &info))
+        return;
+    snprintf(identity->text + used, sizeof identity->text - used, " %s:%lld", name,
+             (long long)file.st_size);
+    BFFT_ASSERT(identity->file_count < BFFT_IDENTITY_FILES);
+    identity->files[identity->file_count++] = info.dli_fname;
 }
 
-void bfft_identity_add_options(char *identity, size_t room, const char *const *options, int count)
+void bfft_identity_add_options(bfft_identity *identity, const char *const *options, int count)
 {
     for (int i = 0; i < count; i++) {
-        size_t used = strlen(identity);
-        snprintf(identity + used, room - used, " %s", options[i]);
+        size_t used = strlen(identity->text);
+        snprintf(identity->text + used, sizeof identity->text - used, " %s", options[i]);
     }
 }

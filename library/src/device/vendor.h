@@ -40,9 +40,22 @@ bfft_status bfft_library_open(bfft_library *library);
 /* Opens `file` from the folder of the library that holds `function`, if it is there. */
 void bfft_library_open_beside(void (*function)(void), const char *file);
 
-/* Appends the file name and size of the library that holds `function`. They tell builds apart where
- * version numbers do not, and are the same on all nodes of a cluster. */
-void bfft_library_identify(char *identity, size_t room, void (*function)(void));
-void bfft_identity_add_options(char *identity, size_t room, const char *const *options, int count);
+/* Whether this process has the library already, from whatever source. It loads nothing. */
+bool bfft_library_is_loaded(const bfft_library *library);
+
+#define BFFT_IDENTITY_BYTES 512
+#define BFFT_IDENTITY_FILES 2
+
+/* What tells one compiler from another. */
+typedef struct bfft_identity {
+    char text[BFFT_IDENTITY_BYTES]; /* the same on all nodes of a cluster */
+    int file_count;
+    const char *files[BFFT_IDENTITY_FILES]; /* of its libraries, as the loader found them */
+} bfft_identity;
+
+/* Adds the library that holds `function`. Its file's name and size tell builds apart where version
+ * numbers do not. */
+void bfft_identity_add_library(bfft_identity *identity, void (*function)(void));
+void bfft_identity_add_options(bfft_identity *identity, const char *const *options, int count);
 
 #endif

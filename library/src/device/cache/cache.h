@@ -27,5 +27,13 @@ bool bfft_disk_cache_read(const char *folder, const bfft_cache_key *key, bfft_bi
 /* Does its best: a kernel that cannot be saved is compiled again next time. */
 void bfft_disk_cache_write(const char *folder, const bfft_cache_key *key,
                            const bfft_binary *binary);
+/* Makes the folders that lead to a file. It changes the path only for the while. */
+void bfft_make_folders_to(char *path);
+
+/* False if another process of this node is compiling the kernel. After true, drop the claim. */
+bool bfft_claim_take(const char *folder, const bfft_cache_key *key);
+void bfft_claim_drop(const char *folder, const bfft_cache_key *key);
+/* Returns once that process has finished, or died, or has taken too long. */
+void bfft_claim_await(const char *folder, const bfft_cache_key *key);
 
 #endif

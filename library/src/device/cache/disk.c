@@ -118,8 +118,7 @@ bool bfft_disk_cache_read(const char *folder, const bfft_cache_key *key, bfft_bi
     return found;
 }
 
-/* Makes the folders that lead to a file. */
-static void make_folders(char *path)
+void bfft_make_folders_to(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -140,7 +139,7 @@ static int create_draft(char draft[PATH_MAX], const char *path)
     int file = open(draft, flags, 0666);
     if (file >= 0 || errno != ENOENT)
         return file;
-    make_folders(draft);
+    bfft_make_folders_to(draft);
     return open(draft, flags, 0666);
 }
 

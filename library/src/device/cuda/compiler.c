@@ -27,7 +27,7 @@ static struct {
 /* Warnings are off, so that the log of a failure starts with the error. */
 static const char *const common_options[] = {"-std=c++17", "-default-device", "-fmad=true", "-w"};
 
-static char compiler_identity[BFFT_IDENTITY_BYTES];
+static bfft_identity compiler_identity;
 static bool has_own_cache;
 /* The compute capabilities that NVRTC knows, in ascending order: 90 stands for sm_90. */
 static int capabilities[128];
@@ -61,26 +61,27 @@ static bfft_status start_compiler(void)
     snprintf(builtins, sizeof builtins, "libnvrtc-builtins.so.%d.%d", major, minor);
     bfft_library_open_beside(anchor, builtins);
 
-    snprintf(compiler_identity, sizeof compiler_identity, "NVRTC %d.%d", major, minor);
-    bfft_identity_add_options(compiler_identity, BFFT_IDENTITY_BYTES, common_options,
-                              BFFT_COUNT_OF(common_options));
-    bfft_library_identify(compiler_identity, sizeof compiler_identity, anchor);
+    compiler_identity = (bfft_identity){0};
+    snprintf(compiler_identity.text, sizeof compiler_identity.text, "NVRTC %d.%d", major, minor);
+    bfft_identity_add_options(&compiler_identity, common_options, BFFT_COUNT_OF(common_options));
+    bfft_identity_add_library(&compiler_identity, anchor);
     return BFFT_OK;
 }
 
-static bfft_status identify(const bfft_compile_job *job, char identity[BFFT_IDENTITY_BYTES])
+static const bfft_symbol symbols[] = {FUNCTIONS(BFFT_SYMBOL_ENTRY)};
+static bfft_library library = {.title = "NVRTC, CUDA's run-time compiler,",
+                               .files = {"libnvrtc.so." BFFT_CUDA_MAJOR},
+                               .variables = {"CUDA_HOME", "CUDA_PATH"},
+                               .toolkit = BFFT_CUDA_ROOT,
+                               .symbols = symbols,
+                               .symbol_count = BFFT_COUNT_OF(symbols),
+                               .failure = BFFT_ERR_DEVICE,
+                               .start = start_compiler};
+
+static bfft_status identify(const bfft_compile_job *job, bfft_identity *identity)
 {
-    static const bfft_symbol symbols[] = {FUNCTIONS(BFFT_SYMBOL_ENTRY)};
-    static bfft_library library = {.title = "NVRTC, CUDA's run-time compiler,",
-                                   .files = {"libnvrtc.so." BFFT_CUDA_MAJOR},
-                                   .variables = {"CUDA_HOME", "CUDA_PATH"},
-                                   .toolkit = BFFT_CUDA_ROOT,
-                                   .symbols = symbols,
-                                   .symbol_count = BFFT_COUNT_OF(symbols),
-                                   .failure = BFFT_ERR_DEVICE,
-                                   .start = start_compiler};
     BFFT_TRY(bfft_library_open(&library));
-    memcpy(identity, compiler_identity, BFFT_IDENTITY_BYTES);
+    *identity = compiler_identity;
     return bfft_job_has_ltoir(job) ? bfft_cuda_linker_identify(identity) : BFFT_OK;
 }
 
@@ -204,4 +205,4 @@ static bfft_status compile(const bfft_compile_job *job, bfft_binary *binary)
     return status;
 }
 
-const bfft_compiler bfft_cuda_compiler = {identify, compile};
+const bfft_compiler bfft_cuda_compiler = {&library, identify, compile};

@@ -54,10 +54,10 @@ static bfft_status start_linker(void)
     return BFFT_OK;
 }
 
-bfft_status bfft_cuda_linker_identify(char identity[BFFT_IDENTITY_BYTES])
+bfft_status bfft_cuda_linker_identify(bfft_identity *identity)
 {
     BFFT_TRY(bfft_library_open(&library));
-    bfft_library_identify(identity, BFFT_IDENTITY_BYTES, (void (*)(void))vendor.nvJitLinkCreate);
+    bfft_identity_add_library(identity, (void (*)(void))vendor.nvJitLinkCreate);
     return BFFT_OK;
 }
 

@@ -11,7 +11,7 @@ typedef struct bfft_cuda_output {
 } bfft_cuda_output;
 
 /* Opens the linker, and appends its version and options. */
-bfft_status bfft_cuda_linker_identify(char identity[BFFT_IDENTITY_BYTES]);
+bfft_status bfft_cuda_linker_identify(bfft_identity *identity);
 /* The caller frees the image and the assembler's log, after a failure too. */
 bfft_status bfft_cuda_link(const bfft_compile_job *job, const bfft_cuda_output *output,
                            bfft_bytes kernel, bfft_bytes *image, char **log);

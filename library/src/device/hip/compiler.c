@@ -42,7 +42,7 @@ static bool one_at_a_time;
 /* Warnings are off, so that the log of a failure starts with the error. */
 static const char *const common_options[] = {"-std=c++17", "-O3", "-ffp-contract=fast", "-w"};
 
-static char compiler_identity[BFFT_IDENTITY_BYTES];
+static bfft_identity compiler_identity;
 
 static bfft_status check(hiprtcResult result, const char *call)
 {
@@ -78,14 +78,12 @@ static bfft_status start_compiler(void)
     find_loaded_comgr();
 
     /* hiprtcVersion says 9.0 in every release, so only the files tell them apart. */
-    snprintf(compiler_identity, sizeof compiler_identity, "hipRTC %s", PROLOGUE);
-    bfft_identity_add_options(compiler_identity, BFFT_IDENTITY_BYTES, common_options,
-                              BFFT_COUNT_OF(common_options));
-    bfft_library_identify(compiler_identity, sizeof compiler_identity,
-                          (void (*)(void))vendor.hiprtcCompileProgram);
+    compiler_identity = (bfft_identity){0};
+    snprintf(compiler_identity.text, sizeof compiler_identity.text, "hipRTC %s", PROLOGUE);
+    bfft_identity_add_options(&compiler_identity, common_options, BFFT_COUNT_OF(common_options));
+    bfft_identity_add_library(&compiler_identity, (void (*)(void))vendor.hiprtcCompileProgram);
     if (comgr.get_isa_count)
-        bfft_library_identify(compiler_identity, sizeof compiler_identity,
-                              (void (*)(void))comgr.get_isa_count);
+        bfft_identity_add_library(&compiler_identity, (void (*)(void))comgr.get_isa_count);
     return BFFT_OK;
 }
 
@@ -104,19 +102,20 @@ static bool knows_architecture(const char *architecture)
     return false;
 }
 
-static bfft_status identify(const bfft_compile_job *job, char identity[BFFT_IDENTITY_BYTES])
+/* hipRTC's own ABI is stable, so any version serves. Early ones are inside the runtime. */
+static const bfft_symbol symbols[] = {FUNCTIONS(BFFT_SYMBOL_ENTRY)};
+static bfft_library library = {
+    .title = "hipRTC, HIP's run-time compiler,",
+    .files = {"libhiprtc.so." BFFT_HIP_MAJOR, "libhiprtc.so", "libamdhip64.so." BFFT_HIP_MAJOR},
+    .variables = {"ROCM_PATH", "HIP_PATH"},
+    .toolkit = BFFT_HIP_ROOT,
+    .symbols = symbols,
+    .symbol_count = BFFT_COUNT_OF(symbols),
+    .failure = BFFT_ERR_DEVICE,
+    .start = start_compiler};
+
+static bfft_status identify(const bfft_compile_job *job, bfft_identity *identity)
 {
-    /* hipRTC's own ABI is stable, so any version serves. Early ones are inside the runtime. */
-    static const bfft_symbol symbols[] = {FUNCTIONS(BFFT_SYMBOL_ENTRY)};
-    static bfft_library library = {
-        .title = "hipRTC, HIP's run-time compiler,",
-        .files = {"libhiprtc.so." BFFT_HIP_MAJOR, "libhiprtc.so", "libamdhip64.so." BFFT_HIP_MAJOR},
-        .variables = {"ROCM_PATH", "HIP_PATH"},
-        .toolkit = BFFT_HIP_ROOT,
-        .symbols = symbols,
-        .symbol_count = BFFT_COUNT_OF(symbols),
-        .failure = BFFT_ERR_DEVICE,
-        .start = start_compiler};
     if (bfft_job_has_ltoir(job))
         return BFFT_FAIL(BFFT_ERR_ARGUMENT, "LTO-IR callbacks are for CUDA devices only");
     BFFT_TRY(bfft_library_open(&library));
@@ -124,7 +123,7 @@ static bfft_status identify(const bfft_compile_job *job, char identity[BFFT_IDEN
         return BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
                          "this hipRTC does not know %s; name a newer ROCm in ROCM_PATH",
                          job->target->architecture);
-    memcpy(identity, compiler_identity, BFFT_IDENTITY_BYTES);
+    *identity = compiler_identity;
     return BFFT_OK;
 }
 
@@ -210,4 +209,4 @@ static bfft_status compile(const bfft_compile_job *job, bfft_binary *binary)
     return status;
 }
 
-const bfft_compiler bfft_hip_compiler = {identify, compile};
+const bfft_compiler bfft_hip_compiler = {&library, identify, compile};
