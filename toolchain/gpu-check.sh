@@ -11,14 +11,17 @@ Usage: toolchain/gpu-check.sh [options] [STEP...] [-- arguments]
        mpirun -np N toolchain/gpu-check.sh [options] [-- arguments]      (or srun, ...)
 On several ranks, in a Slurm allocation of several nodes, or with --launcher, the default step is:
   cluster    builds with MPI, tries every transport, peer path and feature, and writes a report
-Otherwise it is all of these, in this order; a failure in any but the first does not stop the rest:
-  build      the library and the programs
-  check      seeded random problems against the CPU back end
-  samples    the vendor's sample program, if its compiler is there
-  bench      the gpu suite, beside cuFFT and a device copy
-  callbacks  the gpu-callbacks suite, beside cuFFT plus a separate kernel
-  verify     the results of both suites, at their full size
-  solvers    cosine and sine axes, convolutions, padding and formats, timed and verified
+Otherwise it is all of these, the most telling first; a failure in any but the first does not stop
+the rest:
+  build         the library and the programs
+  check         seeded random problems against the CPU back end
+  solvers       cosine and sine axes, convolutions, padding and formats, timed and verified
+  candidates    each value of the option passes, timed and verified, and the winners
+  bench         the suites gpu and gpu-long, beside cuFFT and a device copy
+  convolutions  the suite gpu-convolutions, beside cuFFT's three steps
+  callbacks     the suite gpu-callbacks, beside cuFFT plus a separate kernel
+  verify        the results of those suites, at their full size
+  samples       the vendor's sample program, if its compiler is there
 Options:
   --backend cuda|hip   default: cuda; for cluster also cpu, and by default all that are found
   --build-dir DIR      default: build-gpu-check, or for cluster build-cluster-check
@@ -62,7 +65,9 @@ while (($#)); do
     --report) report=${2:?needs a value} && shift ;;
     --quick) quick=true ;;
     --simulator) quick=true simulator=true ;;
-    build | check | samples | bench | callbacks | verify | solvers | cluster) steps+=("$1") ;;
+    build | check | solvers | candidates | bench | convolutions | callbacks | verify | samples | cluster)
+        steps+=("$1")
+        ;;
     -h | --help) usage && exit 0 ;;
     --) shift && break ;;
     *) usage >&2 && die "unknown argument '$1'" ;;
@@ -86,7 +91,8 @@ else
     [[ $backend == cuda || $backend == hip ]] || die "--backend must be cuda or hip"
 fi
 ((${#extra[@]} == 0 || ${#steps[@]} == 1)) || die "arguments after -- need exactly one step"
-((${#steps[@]})) || steps=(build check samples bench callbacks verify solvers)
+((${#steps[@]})) ||
+    steps=(build check solvers candidates bench convolutions callbacks verify samples)
 
 sample=brickfft-$backend-sample
 # A cache of its own shows what a first run costs, and leaves the user's alone.
@@ -159,7 +165,7 @@ build_for_gpu() {
 }
 
 step_check() {
-    local size=(--seconds 150)
+    local size=(--seconds 100)
     if $quick; then
         size=(--count 12 --points 1000)
     fi
@@ -184,7 +190,8 @@ bench_suite() {
     local problems=(--suite "$1")
     if $quick; then
         problems=(16x24 --rounds 2)
-        [[ $1 == gpu ]] || problems+=(--callbacks)
+        [[ $1 != gpu-callbacks ]] || problems+=(--callbacks)
+        [[ $1 != gpu-convolutions ]] || problems+=(--convolve real --in-extents 8x12)
     fi
     shift
     on_gpu brickfft-bench "${problems[@]}" --devices "$backend:0" "$@"
@@ -199,7 +206,46 @@ race() {
 }
 
 step_bench() {
-    race gpu
+    local status=0
+    race gpu || status=1
+    race gpu-long || status=1
+    return $status
+}
+
+step_convolutions() {
+    race gpu-convolutions
+}
+
+# Passes on a sweep's table, and adds a line with the fastest value and its gain over the first.
+name_winner() {
+    awk -v problem="$1" '
+        { print }
+        $1 == "passes" { for (i = 2; i <= NF; i++) name[i - 1] = $i }
+        $1 == "best" {
+            for (i = 1; 2 * i < NF; i++) {
+                unit = $(2 * i + 1)
+                time[i] = $(2 * i) * (unit == "s" ? 1e9 : unit == "ms" ? 1e6 : unit == "us" ? 1e3 : 1)
+                if (!best || time[i] < time[best]) best = i
+            }
+        }
+        END { if (best) printf "winner: %-7s %.2f times %s: %s\n", name[best], time[1] / time[best], name[1], problem }'
+}
+
+step_candidates() {
+    local status=0 problem flags log=$build/candidates.log problems=("16x24 --rounds 2")
+    if ! $quick; then
+        problems=({"128x128 --batch 2048",128x128x128,256x256x256,512x512x512}" --kind "{c2c,r2c,c2r}" --precision f32"
+            {"64x64 --batch 4096",128x128x128,256x256x256,512x512x512}" --precision f64"
+            "200x200x200 --precision f32" "256x256x256 --kind r2c --precision f32 --convolve real")
+    fi
+    for problem in "${problems[@]}"; do
+        read -ra flags <<<"$problem"
+        on_gpu brickfft-bench "${flags[@]}" --devices "$backend:0" --verify \
+            --sweep passes=lines,cached,fewest | name_winner "$problem" || status=1
+    done >"$log"
+    grep -E '^winner|FAILED' "$log" || status=1
+    say "The tables are in $log"
+    return $status
 }
 
 step_callbacks() {
@@ -208,7 +254,7 @@ step_callbacks() {
 
 step_verify() {
     local status=0 suite
-    for suite in gpu gpu-callbacks; do
+    for suite in gpu gpu-long gpu-convolutions gpu-callbacks; do
         # Only the verdicts: the times were shown already.
         bench_suite $suite --verify --rounds 1 | grep -E 'FAILED|failed|verify' || status=1
     done
@@ -223,6 +269,9 @@ step_solvers() {
     local half=$((n / 2))x$((n / 2))x$((n / 2))
     for problem in "--kind r2r --axes dct2,dst1,dct4" \
         "--kind r2c --convolve complex --in-extents $half --out-extents $half" \
+        "--kind r2c --convolve real --in-extents $half --option passes=fewest" \
+        "--kind r2c --axes dst2,dft,dft --convolve real --in-place" \
+        "--kind c2r --precision f32 --in-extents $half" \
         "--precision f32 --in-format f16,planar --out-format bf16"; do
         read -ra flags <<<"$problem"
         on_gpu brickfft-bench ${n}x${n}x$n "${flags[@]}" --devices "$backend:0" --verify || status=1

@@ -40,14 +40,17 @@ static void count_memory(result *r, const settings *s, const contender *c)
     r->work_bytes = (int64_t)team_max((double)work);
 }
 
-static bool read_plan(result *r, const bfft_plan *plan)
+static bool read_plan(result *r, const settings *s, const bfft_plan *plan)
 {
     r->description = copy_text(bfft_plan_describe(plan));
     const int count = bfft_plan_kernel_count(plan);
     r->kernels = allocate((size_t)count, sizeof *r->kernels);
+    r->counts = s->compile_for ? allocate((size_t)count, sizeof *r->counts) : NULL;
     for (; r->kernel_count < count; r->kernel_count++) {
         bfft_kernel_info *kernel = &r->kernels[r->kernel_count];
-        if (!succeeded(bfft_plan_get_kernel(plan, r->kernel_count, kernel)))
+        if (!succeeded(bfft_plan_get_kernel(plan, r->kernel_count, kernel)) ||
+            (r->counts && !succeeded(bfft_plan_get_kernel_counts(plan, r->kernel_count,
+                                                                 &r->counts[r->kernel_count]))))
             return false;
         kernel->name = copy_text(kernel->name);
     }
@@ -164,7 +167,7 @@ static bool time_replanning(result *r, const settings *s, contender *c)
 static bool measure_contenders(result *r, const settings *s, contender *contenders)
 {
     contender *brickfft = &contenders[ROLE_BRICKFFT];
-    if (!subject_create(brickfft, s, NULL) || !team_agree(read_plan(r, subject_plan(brickfft))))
+    if (!subject_create(brickfft, s, NULL) || !team_agree(read_plan(r, s, subject_plan(brickfft))))
         return false;
     count_memory(r, s, brickfft);
     if (!s->compile_for && !compete(r, s, contenders))
@@ -230,6 +233,7 @@ void result_destroy(result *r)
     for (int i = 0; i < r->phase_count; i++)
         free(r->phases[i].name);
     free(r->kernels);
+    free(r->counts);
     free(r->phases);
     free(r->description);
     free(r->failure);

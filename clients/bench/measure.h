@@ -35,6 +35,7 @@ typedef struct result {
     char *description;
     int kernel_count, phase_count;
     bfft_kernel_info *kernels;
+    bfft_kernel_counts *counts; /* of each kernel, with --compile-for */
     phase *phases;
 } result;
 

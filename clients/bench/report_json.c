@@ -53,6 +53,18 @@ static void open_named(const char *before, const char *name)
     put_text(name);
 }
 
+static void print_counts(const bfft_kernel_counts *counts)
+{
+    printf(", \"counted\": {\"blocks\": %" PRId64, counts->blocks);
+    integer_member("resident_blocks", counts->resident_blocks);
+    integer_member("loaded_bytes", counts->loaded_bytes);
+    integer_member("stored_bytes", counts->stored_bytes);
+    number_member("load_sector_use", counts->load_sector_use);
+    number_member("store_sector_use", counts->store_sector_use);
+    number_member("bank_conflicts", counts->bank_conflicts);
+    putchar('}');
+}
+
 static void print_problem(const problem *p, const settings *s)
 {
     text_member("kind", kind_names[p->kind]);
@@ -143,6 +155,8 @@ static void print_plan(const result *r, const settings *s)
         integer_member("registers", r->kernels[i].registers);
         integer_member("spill_bytes", r->kernels[i].spill_bytes);
         integer_member("shared_bytes", r->kernels[i].shared_bytes);
+        if (r->counts)
+            print_counts(&r->counts[i]);
         putchar('}');
     }
     putchar(']');

@@ -59,16 +59,53 @@ static void print_machine(const result *r, const settings *s)
         puts("The GPU is simulated: these times say nothing about hardware.");
 }
 
+static bool is_same_launch(const result *r, int a, int b)
+{
+    return strcmp(r->kernels[a].name, r->kernels[b].name) == 0 &&
+           r->kernels[a].registers == r->kernels[b].registers &&
+           r->kernels[a].threads == r->kernels[b].threads &&
+           (!r->counts || (r->counts[a].loaded_bytes == r->counts[b].loaded_bytes &&
+                           r->counts[a].load_sector_use == r->counts[b].load_sector_use));
+}
+
+static void print_kernel(const result *r, int index, int launches)
+{
+    const bfft_kernel_info *k = &r->kernels[index];
+    printf("  kernel    %s: %" PRId64 " threads, %" PRId64 " registers, %" PRId64
+           " spill bytes, %" PRId64 " shared bytes",
+           k->name, k->threads, k->registers, k->spill_bytes, k->shared_bytes);
+    if (launches > 1)
+        printf("; %d launches", launches);
+    putchar('\n');
+    if (!r->counts)
+        return;
+    const bfft_kernel_counts *c = &r->counts[index];
+    printf("  counted   %s loaded and %s stored, sector use %.2f and %.2f, bank conflicts %.2f, "
+           "%" PRId64 " blocks, %" PRId64 " resident\n",
+           as_bytes(c->loaded_bytes).text, as_bytes(c->stored_bytes).text, c->load_sector_use,
+           c->store_sector_use, c->bank_conflicts, c->blocks, c->resident_blocks);
+}
+
+/* Slabs launch the same few kernels again and again, so a long list has each only once. */
+static void print_kernels(const result *r)
+{
+    enum { LONGEST_FULL_LIST = 16 };
+    for (int i = 0; i < r->kernel_count; i++) {
+        int earlier = 0, later = 0;
+        for (int k = 0; k < r->kernel_count && r->kernel_count > LONGEST_FULL_LIST; k++) {
+            earlier += k < i && is_same_launch(r, i, k);
+            later += k > i && is_same_launch(r, i, k);
+        }
+        if (earlier == 0)
+            print_kernel(r, i, 1 + later);
+    }
+}
+
 static void print_insides(const result *r, const settings *s)
 {
     for (int i = 0; i < r->phase_count; i++)
         printf("  phase     %10s  %s\n", as_time(r->phases[i].seconds).text, r->phases[i].name);
-    for (int i = 0; i < r->kernel_count; i++) {
-        const bfft_kernel_info *k = &r->kernels[i];
-        printf("  kernel    %s: %" PRId64 " threads, %" PRId64 " registers, %" PRId64
-               " spill bytes, %" PRId64 " shared bytes\n",
-               k->name, k->threads, k->registers, k->spill_bytes, k->shared_bytes);
-    }
+    print_kernels(r);
     if (s->describe)
         puts(r->description);
 }

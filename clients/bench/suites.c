@@ -82,6 +82,30 @@ static void list_gpu_callbacks(listing *list, problem base)
         add_kinds(list, base, i == 2 ? 3 : 1, large_gpu_shapes[i], 0);
 }
 
+static void list_gpu_long(listing *list, problem base)
+{
+    static const shape lines[] = {{{1 << 16}}, {{1 << 20}}, {{1 << 22}}, {{1000003}}};
+    add_kinds(list, base, 3, (shape){{16384}}, 1 << 24);
+    add_kinds(list, base, 3, (shape){{32768}}, 1 << 24);
+    for (int i = 0; i < COUNT(lines); i++)
+        add_kinds(list, base, 3, lines[i], 0);
+}
+
+/* Each comes whole, and with both sides half as long on each axis, as open boundaries need. */
+static void list_gpu_convolutions(listing *list, problem base)
+{
+    static const shape shapes[] = {{{4096}}, {{4096, 4096}}, {{128, 128, 128}}, {{256, 256, 256}}};
+    base.solver.convolve = BFFT_MULTIPLIER_REAL;
+    for (int i = 0; i < COUNT(shapes); i++) {
+        problem padded = base;
+        for (int axis = 0; axis < COUNT(shapes[i].lengths); axis++)
+            for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
+                padded.solver.extents[side][axis] = shapes[i].lengths[axis] / 2;
+        add_kinds(list, base, 2, shapes[i], i == 0 ? 1 << 24 : 0);
+        add_kinds(list, padded, 2, shapes[i], i == 0 ? 1 << 24 : 0);
+    }
+}
+
 static void add_distributed(listing *list, problem base, shape s)
 {
     for (int kind = 0; kind < COUNT(kinds); kind++) {
@@ -239,10 +263,11 @@ static void list_cubes(listing *list, problem base)
 
 const char *const suite_names[] = {
     "gpu",     "gpu-callbacks", "distributed", "distributed-small", "nd", "1d", "small", "shapes",
-    "lengths", "cubes",         NULL};
+    "lengths", "cubes",         "gpu-long",    "gpu-convolutions",  NULL};
 static void (*const listers[])(listing *, problem) = {
-    list_gpu, list_gpu_callbacks, list_distributed, list_distributed_small, list_nd,
-    list_1d,  list_small,         list_shapes,      list_lengths,           list_cubes};
+    list_gpu,      list_gpu_callbacks,   list_distributed, list_distributed_small, list_nd,
+    list_1d,       list_small,           list_shapes,      list_lengths,           list_cubes,
+    list_gpu_long, list_gpu_convolutions};
 
 bool suite_is_for_gpus(const char *name)
 {

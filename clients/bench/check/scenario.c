@@ -199,6 +199,7 @@ scenario scenario_create(uint64_t seed, bfft_backend backend, int64_t most_point
     scenario s = {.seed = seed};
     s.kind = (bfft_kind)(seed % 4);
     s.precision = (bfft_precision)(seed / 4 % 2);
+    s.passes = seed / 8 % 2 ? "fewest" : "lines";
     s.flags = choose_flags(&d);
     s.scale = one_in(&d, 4) ? -0.3 : 1;
     choose_axes(&s, &d, most_points);
@@ -252,9 +253,9 @@ scenario_text scenario_print(const scenario *s)
     for (int bit = 0; bit < COUNT(flag_names); bit++)
         if (s->flags >> bit & 1)
             APPEND(out.text, " %s", flag_names[bit]);
-    APPEND(out.text, "%s%s%s%s%s peer=%s on", s->scale != 1 ? " scaled" : "",
+    APPEND(out.text, "%s%s%s%s%s peer=%s passes=%s on", s->scale != 1 ? " scaled" : "",
            s->misaligned ? " misaligned" : "", s->streams ? " streams" : "",
-           s->graph ? " graph" : "", s->host_pointer ? " host-pointer" : "", s->peer);
+           s->graph ? " graph" : "", s->host_pointer ? " host-pointer" : "", s->peer, s->passes);
     for (int i = 0; i < s->device_count; i++)
         APPEND(out.text, " %s:%d", backend_names[s->devices[i].backend], s->devices[i].index);
     print_side(&out, s, BFFT_INPUT);

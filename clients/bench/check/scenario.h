@@ -18,7 +18,7 @@ typedef struct scenario {
 
     int device_count;
     bfft_device devices[MOST_DEVICES];
-    const char *peer; /* the option */
+    const char *peer, *passes; /* the options */
     /* By side. A side with no bricks has its layout made by the library. */
     int brick_count[2];
     bfft_brick bricks[2][MOST_BRICKS];

@@ -48,7 +48,8 @@ static bool create_plan(trial *t)
     bool ok = scenario_describe_transform(&desc, s, s->precision) &&
               succeeded(bfft_desc_set_flags(desc, s->flags)) &&
               succeeded(bfft_desc_set_option(desc, "virtual_devices", device_count)) &&
-              succeeded(bfft_desc_set_option(desc, "peer", s->peer));
+              succeeded(bfft_desc_set_option(desc, "peer", s->peer)) &&
+              succeeded(bfft_desc_set_option(desc, "passes", s->passes));
     for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {
         for (int i = 0; i < s->brick_count[side]; i++)
             ok = ok && succeeded(bfft_desc_add_brick(desc, side, &s->bricks[side][i]));

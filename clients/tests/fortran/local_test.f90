@@ -303,6 +303,7 @@ contains
         type(bfft_plan) :: plan
         type(bfft_exec) :: exec
         type(bfft_kernel_info) :: info
+        type(bfft_kernel_counts) :: counts
         integer :: stat
         call bfft_desc_create(desc, BFFT_C2C_FORWARD, BFFT_F32, [8])
         call bfft_desc_set_devices(desc, [bfft_device(BFFT_CUDA, 0)])
@@ -312,6 +313,8 @@ contains
         call finish(plan, desc)
         call bfft_plan_get_kernel(plan, 1, info)
         call check(index(info%name, "bfft_") == 1 .and. info%registers > 0, "a kernel")
+        call bfft_plan_get_kernel_counts(plan, 1, counts)
+        call check(counts%loaded_bytes > 0 .and. counts%bank_conflicts >= 1, "its counts")
         call bfft_exec_create(exec, plan)
         call bfft_exec_set_load_source(exec, 1, "void bfft_load"//rest)
         call bfft_exec_set_multiply_source(exec, 1, "void bfft_multiply"//rest)

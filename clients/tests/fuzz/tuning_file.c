@@ -23,8 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         key.problem++;
         PROMISE(bfft_tuning_file_find(path, key, &choices, &found) == BFFT_OK);
     }
-    PROMISE(bfft_tuning_file_add(path, key, (bfft_choices){BFFT_PLAIN_TRANSPORT + 1, 7, true},
-                                 "new") == status);
+    PROMISE(bfft_tuning_file_add(
+                path, key, (bfft_choices){BFFT_PLAIN_TRANSPORT + 1, 7, true, BFFT_PASSES_FEWEST},
+                "new") == status);
     if (status == BFFT_OK)
         PROMISE(bfft_tuning_file_find(path, key, &choices, &found) == BFFT_OK && found &&
                 choices.exchange == BFFT_PLAIN_TRANSPORT + 1 && choices.chunks == 7 &&

@@ -16,7 +16,7 @@ endif()
 
 add_executable(brickfft-test-gpu)
 bfft_add_test_sources(brickfft-test-gpu gpu.cpp cache_test.cpp device_test.cpp memory_test.cpp
-  simulator_test.cpp streams_test.cpp targets_test.cpp versions_test.cpp)
+  simulator_test.cpp passes_test.cpp streams_test.cpp targets_test.cpp versions_test.cpp)
 target_link_libraries(brickfft-test-gpu PRIVATE brickfft_objects brickfft_simulator_core test_main)
 target_compile_definitions(brickfft-test-gpu PRIVATE BFFT_HIP_MAJOR="${BFFT_HIP_MAJOR}")
 add_dependencies(brickfft-test-gpu brickfft_simulator)
@@ -95,6 +95,10 @@ macro(add_conformance_tests backend)
   add_conformance_test(${backend} TwoStaged ${most} 2 1 BFFT_PEER=staged)
   add_conformance_test(${backend} TwoAndTheCpu ${most} 2 1 BRICKFFT_TEST_MIXED=1)
   add_conformance_test(${backend} TwoRanksOfTwo ${most} 2 2)
+  # With so small a cache, small problems are cut into slabs.
+  add_gpu_test(${backend} FewestPasses brickfft-test DeviceRandom.* DEVICES 2
+    ENVIRONMENT BRICKFFT_TEST_SEED=9${seed} BRICKFFT_TEST_RANDOM=6
+      BFFT_PASSES=fewest BFFT_SIM_L2_BYTES=12000)
 endmacro()
 
 function(add_transport_test backend name filter devices ranks)
@@ -117,8 +121,9 @@ function(add_tests_of_either_vendor backend)
   add_gpu_test(${backend} NoDevice brickfft-test-gpu NoGpu.*
     DEVICES 0 ENVIRONMENT BRICKFFT_TEST_DEVICES=1)
   add_gpu_test(${backend} Targets brickfft-test-gpu Targets.* DEVICES 2)
+  add_gpu_test(${backend} Passes brickfft-test-gpu Passes.* DEVICES 2)
   add_gpu_test(${backend} Features brickfft-test-gpu
-    -NoGpu.*:Targets.*:RealCompiler.*:LtoIrLinking.* DEVICES 4)
+    -NoGpu.*:Targets.*:Passes.*:RealCompiler.*:LtoIrLinking.* DEVICES 4)
   add_gpu_test(${backend} FeaturesWithoutPeerAccess brickfft-test-gpu
     Streams.*:Graphs.*:Exchanges.*:Simulator.WantsPeer*
     DEVICES 4 ENVIRONMENT BFFT_SIM_PEER=0 BFFT_SIM_SEED=2)

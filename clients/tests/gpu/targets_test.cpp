@@ -2,6 +2,10 @@
 // compiler for BRICKFFT_TEST_ARCHITECTURE, which needs no GPU.
 #include "gpu.h"
 
+#ifdef BFFT_HAVE_CUDA
+#include <cuda_occupancy.h>
+#endif
+
 namespace
 {
 
@@ -62,9 +66,8 @@ int launches_of(const Problem &problem)
         compile_only(problem, CurrentGpu(0).gpu.target.architecture).get());
 }
 
-sim_efficiency efficiency_of(const Problem &problem)
+sim_efficiency efficiency_of(const Problem &problem, int sampled_blocks = 8)
 {
-    constexpr int sampled_blocks = 8;
     sim_measure_start(sampled_blocks);
     const Plan plan = make_plan(problem);
     std::array<void *, 2> buffers{};
@@ -75,6 +78,44 @@ sim_efficiency efficiency_of(const Problem &problem)
     for (void *buffer : buffers)
         driver().release(0, buffer);
     return sim_measure_stop();
+}
+
+Problem fewest(Problem problem)
+{
+    return problem.with_option("passes", "fewest");
+}
+
+// The largest tiles that a block of `tile_bytes` takes, of each sort.
+std::vector<Problem> largest_tiles(int64_t tile_bytes)
+{
+    const int64_t rows = tile_bytes / 1024;
+    return {batch_problem(forward32, 256, tile_bytes / 8),
+            batch_problem(c2r32, 256, tile_bytes / 4),
+            batch_problem(r2c64, 256, tile_bytes / 8),
+            fewest(whole(r2c64, {256, rows, 128}).with_batch(0)),
+            fewest(whole(backward32, {256, 256, 256})),
+            whole(r2c32, {1 << 20})};
+}
+
+// The worst of a plan's launches.
+sim_efficiency counted_efficiency(const Problem &problem)
+{
+    const Plan plan = make_plan(problem);
+    sim_efficiency worst = {bfft_plan_kernel_count(plan.get()), 1, 1, 1};
+    for (int i = 0; i < worst.launches; i++) {
+        bfft_kernel_counts counts{};
+        require(bfft_plan_get_kernel_counts(plan.get(), i, &counts), "get_kernel_counts");
+        worst.load_sector_use = std::min(worst.load_sector_use, counts.load_sector_use);
+        worst.store_sector_use = std::min(worst.store_sector_use, counts.store_sector_use);
+        worst.bank_conflicts = std::max(worst.bank_conflicts, counts.bank_conflicts);
+    }
+    return worst;
+}
+
+// For sm_90.
+int launches_on_hopper(const Problem &problem)
+{
+    return bfft_plan_kernel_count(compile_only(problem, "sm_90").get());
 }
 
 using Targets = SimulatedTest;
@@ -125,12 +166,94 @@ TEST_F(Targets, OneLaunchAnAxis)
     }
 }
 
+TEST_F(Targets, TheTwoStridedAxesOfACubeShareAKernel)
+{
+    const int64_t before = sim_get_totals().compiles;
+    launches_of(whole(r2c32, {480, 480, 480}).with_option("cache_dir", "/dev/null/none"));
+    EXPECT_EQ(sim_get_totals().compiles - before, 2);
+}
+
 TEST_F(Targets, FewLaunchesForLargeTransforms)
 {
     for (const Transform transform : all_transforms)
         EXPECT_LE(launches_of(whole(transform, {512, 512, 512})), 3);
     for (const Transform transform : {forward32, forward64, backward32, backward64})
         EXPECT_LE(launches_of(whole(transform, {1 << 20})), 2);
+}
+
+TEST_F(Targets, LongLinesTakeFewLaunches)
+{
+    SKIP_UNLESS(settings().backend == BFFT_CUDA, "these are for sm_90");
+    for (const Transform transform : all_transforms) {
+        SCOPED_TRACE(whole(transform, {2}).to_string());
+        const bool real = transform.kind == BFFT_R2C || transform.kind == BFFT_C2R;
+        const int64_t longest = (real ? 32768 : 16384) >> transform.precision;
+        EXPECT_EQ(launches_on_hopper(batch_problem(transform, 64, longest)), 1);
+        for (int64_t length = 1 << 16; length <= 1 << 22; length *= 2)
+            EXPECT_EQ(launches_on_hopper(whole(transform, {length})), 2) << length;
+        EXPECT_EQ(launches_on_hopper(whole(transform, {1000003})), 3);
+    }
+}
+
+TEST_F(Targets, FewestPassesAreOnlyACandidate)
+{
+    SKIP_UNLESS(settings().backend == BFFT_CUDA, "these are for sm_90");
+    for (const Transform transform : {forward32, backward32, r2c32, c2r32}) {
+        const Problem planes = whole(transform, {100, 128, 128}).with_batch(0);
+        EXPECT_EQ(launches_on_hopper(planes), 2);
+        EXPECT_EQ(launches_on_hopper(fewest(planes)), 1);
+        for (const int64_t side : {32, 100, 128, 144, 192, 200, 240, 256}) {
+            const Problem cube = whole(transform, {side, side, side});
+            EXPECT_EQ(launches_on_hopper(cube), 3) << cube.to_string();
+            EXPECT_EQ(launches_on_hopper(fewest(cube)), 2) << cube.to_string();
+        }
+        // Half a spectrum just leaves room to share an axis.
+        const bool real = transform.kind == BFFT_R2C || transform.kind == BFFT_C2R;
+        Problem large = whole(transform, {512, 512, 512});
+        EXPECT_TRUE(!real || launches_on_hopper(fewest(large)) == 2);
+        const Plan plan =
+            compile_only(large.with_option("passes", real ? "cached" : "fewest"), "sm_90");
+        EXPECT_NE(strstr(bfft_plan_describe(plan.get()), "slabs that stay in the cache"), nullptr);
+    }
+    // Each of two GPUs transforms planes, and then lines.
+    const Problem spread = Problem(r2c32, {128, 128, 128})
+                               .on_devices(2, 1)
+                               .with_layouts(BFFT_LAYOUT_SLABS, BFFT_LAYOUT_FASTEST);
+    EXPECT_EQ(launches_on_hopper(fewest(spread)), 4);
+}
+
+TEST_F(Targets, ThePlansCountsAreThoseOfTheRunningKernels)
+{
+    std::vector<Problem> problems = awkward_rows(256);
+    problems.push_back(whole(r2c32, {48, 50, 52}));
+    problems.push_back(fewest(whole(r2c32, {7, 6, 15}).with_batch(0)));
+    problems.push_back(fewest(whole(r2c32, {12, 16, 3}).with_batch(2)));
+    problems.push_back(whole(r2c32, {1 << 17}));
+    problems.push_back(batch_problem(r2c32, 1000, 24));
+    Problem transposition = whole(forward32, {100, 70}).with_batch(0).with_batch(1);
+    transposition.with_grid(BFFT_INPUT, {1, 1}, 1).with_grid(BFFT_OUTPUT, {1, 1}, 1);
+    transposition.sides[BFFT_OUTPUT].added[0].brick.stride[0] = 1;
+    transposition.sides[BFFT_OUTPUT].added[0].brick.stride[1] = 100;
+    problems.push_back(transposition);
+    for (const Problem &problem : problems) {
+        SCOPED_TRACE(problem.to_string());
+        const sim_efficiency run = efficiency_of(problem, 0);
+        const sim_efficiency counted = counted_efficiency(problem);
+        // The plan takes a sample of the blocks, and leaves out the reads of a twiddle.
+        EXPECT_NEAR(counted.load_sector_use, run.load_sector_use, 0.03);
+        EXPECT_NEAR(counted.store_sector_use, run.store_sector_use, 0.03);
+        EXPECT_NEAR(counted.bank_conflicts, run.bank_conflicts, 0.03);
+    }
+}
+
+TEST_F(Targets, BytesAreCountedOnceAnAccess)
+{
+    const Plan plan = make_plan(batch_problem(r2c32, 10, 120).convolving(BFFT_MULTIPLIER_REAL));
+    bfft_kernel_counts counts{};
+    require(bfft_plan_get_kernel_counts(plan.get(), 0, &counts), "get_kernel_counts");
+    EXPECT_EQ(counts.loaded_bytes, 10 * (120 + 61) * 4);
+    EXPECT_EQ(counts.stored_bytes, 10 * 120 * 4);
+    EXPECT_TRUE(refused(bfft_plan_get_kernel_counts(plan.get(), 1, &counts), BFFT_ERR_ARGUMENT));
 }
 
 TEST_F(Targets, SectorsAreFullAndBanksRarelyConflict)
@@ -167,6 +290,49 @@ TEST_F(RealCompiler, KernelsDoNotSpill)
     for (const Problem &problem : problems)
         expect_no_spills(problem, compile_only(problem, architecture));
 }
+
+TEST_F(RealCompiler, TheLargestTilesDoNotSpill)
+{
+    for (const Problem &problem :
+         largest_tiles(target.shared_bytes >= 160 << 10 ? 1 << 17 : 1 << 16))
+        expect_no_spills(problem, compile_only(problem, architecture));
+}
+
+#ifdef BFFT_HAVE_CUDA
+TEST_F(RealCompiler, ResidentBlocksAreThoseOfNvidiasCalculator)
+{
+    SKIP_UNLESS(target.backend == BFFT_CUDA, "it is for CUDA");
+    cudaOccDeviceProp gpu;
+    gpu.computeMajor = architecture[3] - '0';
+    gpu.maxThreadsPerBlock = 1024;
+    gpu.maxThreadsPerMultiprocessor = 2048;
+    gpu.regsPerBlock = gpu.regsPerMultiprocessor = 65536;
+    gpu.warpSize = 32;
+    gpu.sharedMemPerBlock = 48 << 10;
+    gpu.sharedMemPerMultiprocessor = (gpu.computeMajor == 8 ? 164 : 228) << 10;
+    gpu.reservedSharedMemPerBlock = 1024;
+    gpu.sharedMemPerBlockOptin = gpu.sharedMemPerMultiprocessor - 1024;
+    gpu.numSms = 1;
+    for (const Problem &problem : spread_of_problems()) {
+        const Plan plan = compile_only(problem, architecture);
+        bfft_kernel_info info{};
+        bfft_kernel_counts counts{};
+        require(bfft_plan_get_kernel(plan.get(), 0, &info), "get_kernel");
+        require(bfft_plan_get_kernel_counts(plan.get(), 0, &counts), "get_kernel_counts");
+        cudaOccFuncAttributes kernel;
+        kernel.maxThreadsPerBlock = static_cast<int>(info.threads);
+        kernel.numRegs = static_cast<int>(info.registers);
+        kernel.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+        kernel.maxDynamicSharedSizeBytes = info.shared_bytes;
+        const cudaOccDeviceState state;
+        cudaOccResult result{};
+        ASSERT_EQ(cudaOccMaxActiveBlocksPerMultiprocessor(
+                      &result, &gpu, &kernel, &state, kernel.maxThreadsPerBlock, info.shared_bytes),
+                  CUDA_OCC_SUCCESS);
+        EXPECT_EQ(counts.resident_blocks, result.activeBlocksPerMultiprocessor) << info.name;
+    }
+}
+#endif
 
 TEST_F(RealCompiler, ReportsAnArrayThatLeavesTheRegisters)
 {

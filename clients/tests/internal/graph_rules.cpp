@@ -18,7 +18,7 @@ Shape segment_extents(const bfft_pass &pass, bfft_side side, const bfft_segment 
 {
     Shape extents(pass.extent, pass.extent + pass.ndim);
     if (bfft_pass_is_plane(&pass)) {
-        const bfft_op &op = pass.ops[side == BFFT_INPUT ? 1 : 0];
+        const bfft_op &op = *bfft_pass_transform(&pass, side == BFFT_INPUT ? 1 : 0);
         const bfft_line &other = op.line;
         extents[other.dim] = op.window.count != 0 ? op.window.count
                              : side == BFFT_INPUT ? bfft_line_input_count(&other)
@@ -45,6 +45,8 @@ public:
             const bfft_tree_node &node = graph_.nodes[index];
             for (int i = 0; i < node.wait_count; i++)
                 demand(node.waits[i] < index, "a node waits only for earlier ones");
+            for (int later = index + 1; graph_.nodes[later - 1].joins_next; later++)
+                verify_joined(node, graph_.nodes[later]);
             if (node.kind == BFFT_NODE_EXCHANGE)
                 verify_exchange(node);
             else
@@ -86,6 +88,16 @@ private:
             return first == second;
         return a.kind == b.kind && a.place == b.place && a.offset < b.offset + b.bytes &&
                b.offset < a.offset + a.bytes;
+    }
+
+    void verify_joined(const bfft_tree_node &a, const bfft_tree_node &b) const
+    {
+        demand(b.kind == BFFT_NODE_PASS && a.place == b.place && a.pass.ndim == b.pass.ndim,
+               "joined passes are alike");
+        for (const int *one = a.buffers; one < a.buffers + a.buffer_count; one++)
+            for (const int *other = b.buffers; other < b.buffers + b.buffer_count; other++)
+                demand(*one == *other || !share_bytes(*one, *other),
+                       "the regions of joined passes share no bytes");
     }
 
     // Messages may still be under way when the pass starts, unless it waits for them.

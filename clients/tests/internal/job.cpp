@@ -55,7 +55,11 @@ int number_in(const Problem &problem, const char *option)
 Machine cpu_machine()
 {
     const bfft_limits limits = bfft_cpu_limits(bfft_cpu_best_isa(), BFFT_F64);
-    return {{&bfft_cpu_rules, limits}, {&bfft_gpu_rules, limits}, false, false};
+    bfft_limits gpu_limits = limits;
+    gpu_limits.max_tile_points = limits.max_strided_length;
+    gpu_limits.slab_bytes = 1 << 14;
+    return {
+        {&bfft_cpu_rules, limits}, {&bfft_gpu_rules, gpu_limits}, false, false, BFFT_PASSES_LINES};
 }
 
 Machine smallest_machine()
@@ -69,6 +73,8 @@ Machine smallest_machine()
     limits.max_plane_bytes = limits.max_deep_plane_bytes = 0;
     limits.max_direct_length = limits.max_direct_strided_points = 0;
     machine.gpu.limits = limits;
+    machine.gpu.limits.max_tile_points = 128;
+    machine.gpu.limits.slab_bytes = 1024;
     machine.direct = true;
     return machine;
 }
@@ -133,6 +139,7 @@ void Job::gather(int ranks, const Machine &machine)
     request_.chunks = number_in(problem, "chunks");
     request_.shares_memory = problem.option("exchange", "") == "shared";
     request_.pencils = machine.pencils;
+    request_.passes = machine.passes;
     whole_.rank_count = ranks;
     whole_.place_count = static_cast<int>(places_.size());
     whole_.places = places_.data();

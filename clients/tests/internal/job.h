@@ -16,6 +16,7 @@ struct Machine {
     bfft_abilities cpu, gpu;
     bool direct;  // the GPUs of a rank can store into each other's memory
     bool pencils; // as tuning may choose
+    bfft_passes passes;
 };
 
 Machine cpu_machine();

@@ -64,8 +64,43 @@ void expect_random_jobs_fit(Problem (*make)(int64_t, int, Size), Size size, int6
         const Problem problem = make(seed, ranks, size);
         Machine machine = seed / 16 % 3 == 0 ? cpu_machine() : smallest_machine();
         machine.pencils = seed % 5 == 0;
+        machine.passes = static_cast<bfft_passes>(seed / 48 % BFFT_PASSES_COUNT);
         ASSERT_TRUE(plans_fit(seed / 8 % 2 == 0 ? problem : on_gpus(problem), ranks, machine));
     }
+}
+
+bool has_choice(const Job &job, const char *words)
+{
+    for (const bfft_graph &graph : job.graphs)
+        for (int i = 0; i < graph.choice_count; i++)
+            if (strstr(graph.choices[i], words) != nullptr)
+                return true;
+    return false;
+}
+
+// Few random problems lead to a given choice, and planning is much quicker than checking.
+void expect_jobs_with_choice_fit(const char *words, int64_t wanted)
+{
+    const ProblemMaker makers[] = {with_exchange_choices, solver_in_shared_memory,
+                                   random_reversed_problem};
+    int64_t found = 0;
+    for (int64_t seed = settings().seed; found < wanted && seed < settings().seed + 400 * wanted;
+         seed++) {
+        const int ranks = 1 + static_cast<int>(seed % 7 % 4 / 3);
+        const Problem problem = on_gpus(makers[seed % 3](seed, ranks, Size::small));
+        Machine machine = smallest_machine();
+        machine.passes = BFFT_PASSES_FEWEST;
+        machine.gpu.limits.slab_bytes <<= seed % 5;
+        for (const int64_t points : {128, 64, 32, 16}) {
+            machine.gpu.limits.max_tile_points = points;
+            if (!has_choice(Job(problem, ranks, machine), words))
+                continue;
+            found++;
+            ASSERT_TRUE(plans_fit(problem, ranks, machine));
+            break;
+        }
+    }
+    EXPECT_EQ(found, wanted);
 }
 
 int exchanges(const Problem &problem, int ranks)
@@ -314,4 +349,14 @@ TEST(Planner, OneOfSixteenThousandRanksTalksOnlyToItsRowAndColumn)
     for (int node = 0; node < job.graphs[0].node_count; node++)
         transfers += job.graphs[0].nodes[node].transfer_count;
     EXPECT_EQ(transfers, 2 * 2 * (side - 1));
+}
+
+TEST(Planner, RandomJobsThatShareAnAxis)
+{
+    expect_jobs_with_choice_fit("to share it between two passes", 1 + settings().random / 50);
+}
+
+TEST(Planner, RandomJobsInSlabs)
+{
+    expect_jobs_with_choice_fit("slabs that stay in the cache", 1 + settings().random / 10);
 }

@@ -10,12 +10,18 @@ extern "C" {
 
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
 
 namespace
 {
 
 // The bytes that are left on the disk, or -1 for plenty.
 int64_t room_on_disk = -1;
+
+bfft_passes passes_of(int number)
+{
+    return static_cast<bfft_passes>((number + 1) % BFFT_PASSES_COUNT);
+}
 
 class CutTuningFile : public testing::Test
 {
@@ -25,11 +31,11 @@ protected:
         std::filesystem::remove(path_);
     }
 
-    // The number is both the key and the chunks.
+    // The number is the key and the chunks, and gives the passes.
     bfft_status add(int number) const
     {
         return bfft_tuning_file_add(path_.c_str(), {static_cast<uint64_t>(number), 1},
-                                    {1, number, true}, "a comment");
+                                    {1, number, true, passes_of(number)}, "a comment");
     }
 
     bool has(int number) const
@@ -39,7 +45,8 @@ protected:
         require(bfft_tuning_file_find(path_.c_str(), {static_cast<uint64_t>(number), 1}, &choices,
                                       &found),
                 "find");
-        EXPECT_TRUE(!found || (choices.chunks == number && choices.pencils));
+        EXPECT_TRUE(!found || (choices.chunks == number && choices.pencils &&
+                               choices.passes == passes_of(number)));
         return found;
     }
 
@@ -112,4 +119,21 @@ TEST_F(CutTuningFile, EntriesBeforeAndAfterACutAtAnyByteServe)
         EXPECT_TRUE(has(13) && has(14) && (has(11) || size < first)) << size;
         (void)has(12);
     }
+}
+
+TEST_F(CutTuningFile, AFileStaysInFormatOneUntilAnEntryNamesItsPasses)
+{
+    const auto headers = [&] {
+        std::string all;
+        std::ifstream file(path_);
+        for (std::string line; std::getline(file, line);)
+            all += line.rfind("brickfft-tuning", 0) == 0 ? line.substr(15) : "";
+        return all;
+    };
+    ASSERT_EQ(add(11), BFFT_OK);
+    EXPECT_EQ(headers(), " 1");
+    for (const int number : {12, 13, 14})
+        ASSERT_EQ(add(number), BFFT_OK);
+    EXPECT_EQ(headers(), " 1 2");
+    EXPECT_TRUE(has(11) && has(12) && has(13) && has(14));
 }

@@ -155,7 +155,7 @@ TEST_F(Tuning, DamageIsNamedAndTheFileIsLeftAlone)
     };
     const std::vector<std::pair<std::string, std::string>> cases = {
         {"(fftw-3.3.10 fftw_wisdom)\n", "not a tuning file"},
-        {with("tuning 1", "tuning 2"), "format"},
+        {with("tuning 1", "tuning 3"), "format"},
         {plain.substr(0, plain.find(" middle")) + "\n", "middle is missing"},
         {plain.substr(0, plain.find("cils")) + "\n", "middle"},
         {with("chunks=3", "chunks=0"), "chunks"},

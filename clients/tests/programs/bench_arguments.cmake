@@ -75,7 +75,8 @@ expect_json(EQUAL 1 unchecked)
 expect_json(STREQUAL "r2c f32 1024 batch 256 out-format=native,planar threads=1" cases 1 name)
 expect_json(STREQUAL ON cases 1 verified)
 # A suite goes on after a failure, and lists every case.
-foreach(suite_and_cases gpu=66 gpu-callbacks=22 distributed=62 nd=168 1d=60 small=126
+foreach(suite_and_cases gpu=66 gpu-callbacks=22 gpu-long=36 gpu-convolutions=32
+    distributed=62 nd=168 1d=60 small=126
     shapes=84 distributed-small=60)
   string(REPLACE "=" ";" suite_and_cases ${suite_and_cases})
   list(POP_FRONT suite_and_cases suite cases)

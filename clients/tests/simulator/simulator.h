@@ -21,6 +21,7 @@ typedef struct sim_platform {
     int capability; /* of the CUDA devices: 90 for sm_90 */
     int hip_version;
     bool reaches_host_memory; /* kernels can use what malloc gives */
+    int cache_bytes;          /* of L2 */
 } sim_platform;
 
 const sim_platform *sim_get_platform(void);

@@ -5,7 +5,7 @@
 module brickfft
     use brickfft_bricks, only: bfft_brick, bfft_brick_set_halo, bfft_next_fast_length, &
         bfft_wavenumber
-    use brickfft_c, only: bfft_device, bfft_node_times
+    use brickfft_c, only: bfft_device, bfft_kernel_counts, bfft_node_times
     use brickfft_constants
     use brickfft_describing
     use brickfft_executing

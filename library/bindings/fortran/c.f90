@@ -32,6 +32,11 @@ module brickfft_c
         integer(c_int64_t) :: threads, registers, spill_bytes, shared_bytes
     end type c_kernel_info
 
+    type, bind(c) :: bfft_kernel_counts
+        integer(c_int64_t) :: blocks = 0, resident_blocks = 0, loaded_bytes = 0, stored_bytes = 0
+        real(c_double) :: load_sector_use = 0, store_sector_use = 0, bank_conflicts = 0
+    end type bfft_kernel_counts
+
     type, bind(c) :: c_side_facts
         integer(c_int) :: flags = 0, real_bytes = 0, element_bytes = 0
     end type c_side_facts
@@ -257,6 +262,13 @@ module brickfft_c
             integer(c_int), value :: index
             type(c_kernel_info), intent(inout) :: info
         end function c_plan_get_kernel
+        integer(c_int) function c_plan_get_kernel_counts(plan, index, counts) &
+            bind(c, name="bfft_plan_get_kernel_counts")
+            import
+            type(c_ptr), value :: plan
+            integer(c_int), value :: index
+            type(bfft_kernel_counts), intent(inout) :: counts
+        end function c_plan_get_kernel_counts
         integer(c_int) function c_exec_create(exec, plan) bind(c, name="bfft_exec_create")
             import
             type(c_ptr), intent(inout) :: exec

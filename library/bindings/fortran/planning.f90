@@ -14,6 +14,7 @@ module brickfft_planning
     public :: bfft_plan_describe
     public :: bfft_plan_phase_count, bfft_plan_get_phase, bfft_plan_trace_count
     public :: bfft_plan_get_trace, bfft_plan_kernel_count, bfft_plan_get_kernel
+    public :: bfft_plan_get_kernel_counts
 
     type :: bfft_plan
         type(c_ptr) :: handle = c_null_ptr
@@ -160,4 +161,15 @@ contains
         end if
         call report(status, stat)
     end subroutine bfft_plan_get_kernel
+
+    subroutine bfft_plan_get_kernel_counts(plan, index, counts, stat)
+        type(bfft_plan), intent(in) :: plan
+        integer, intent(in) :: index
+        type(bfft_kernel_counts), intent(out) :: counts
+        integer, intent(out), optional :: stat
+        integer :: status
+        status = check_position("index", index, bfft_plan_kernel_count(plan))
+        if (status == BFFT_OK) status = c_plan_get_kernel_counts(plan%handle, index - 1, counts)
+        call report(status, stat)
+    end subroutine bfft_plan_get_kernel_counts
 end module brickfft_planning

@@ -455,6 +455,22 @@ BFFT_API int bfft_plan_kernel_count(const bfft_plan *plan);
 /** One of those launches. */
 BFFT_API bfft_status bfft_plan_get_kernel(const bfft_plan *plan, int index, bfft_kernel_info *info);
 
+/** What a launch asks of its GPU, counted from the kernel's schedule for aligned buffers. None of
+ * it is measured, and none of it is a speed. */
+typedef struct bfft_kernel_counts {
+    int64_t blocks;          /**< of the launch */
+    int64_t resident_blocks; /**< that fit on one multiprocessor at once */
+    int64_t loaded_bytes;    /**< from global memory: the field, and tables as large as it */
+    int64_t stored_bytes;    /**< to global memory */
+    double load_sector_use;  /**< the share of the bytes in the touched sectors that is asked for */
+    double store_sector_use; /**< likewise */
+    double bank_conflicts;   /**< the cycles of shared memory, over those with no conflict */
+} bfft_kernel_counts;
+
+/** The counts of one of those launches. */
+BFFT_API bfft_status bfft_plan_get_kernel_counts(const bfft_plan *plan, int index,
+                                                 bfft_kernel_counts *counts);
+
 /** @} */
 
 #ifdef __cplusplus

@@ -2,6 +2,7 @@
 #include "base/checks.h"
 #include "device/registry.h"
 #include "exec/footprint.h"
+#include "kernels/gpu/counts.h"
 #include "setup/create.h"
 #include "setup/summary.h"
 
@@ -134,15 +135,31 @@ int bfft_plan_kernel_count(const bfft_plan *plan)
     return count;
 }
 
+static const bfft_gpu_pass *find_launch(const bfft_plan *plan, int index)
+{
+    int node = 0;
+    while (!is_launch(plan, node) || index-- > 0)
+        node++;
+    return plan->executor.program.nodes[node].gpu_pass;
+}
+
+bfft_status bfft_plan_get_kernel_counts(const bfft_plan *plan, int index,
+                                        bfft_kernel_counts *counts)
+{
+    BFFT_REQUIRE(plan);
+    BFFT_REQUIRE(counts);
+    BFFT_REQUIRE_INDEX(index, bfft_plan_kernel_count(plan), "kernel");
+    const bfft_gpu_pass *pass = find_launch(plan, index);
+    return bfft_gpu_kernel_count(counts, &pass->kernel, &pass->launch, &pass->device->gpu.target,
+                                 pass->plain->binary->registers);
+}
+
 bfft_status bfft_plan_get_kernel(const bfft_plan *plan, int index, bfft_kernel_info *info)
 {
     BFFT_REQUIRE(plan);
     BFFT_REQUIRE(info);
     BFFT_REQUIRE_INDEX(index, bfft_plan_kernel_count(plan), "kernel");
-    int node = 0;
-    while (!is_launch(plan, node) || index-- > 0)
-        node++;
-    const bfft_gpu_pass *pass = plan->executor.program.nodes[node].gpu_pass;
+    const bfft_gpu_pass *pass = find_launch(plan, index);
     const bfft_binary *binary = pass->plain->binary;
     *info = (bfft_kernel_info){pass->kernel.name, pass->kernel.threads, binary->registers,
                                binary->spill_bytes, pass->kernel.shared_bytes};

@@ -32,6 +32,7 @@ typedef struct bfft_options {
     int chunks;
     int64_t exchange; /* a list of transports */
     int memory;
+    int passes; /* one more than the bfft_passes */
     int share_ranks;
     int gpu_aware;
     int effort;

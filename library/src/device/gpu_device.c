@@ -53,6 +53,14 @@ static bfft_status open_gpu(bfft_open_device *device, int virtual_devices)
                          device->name.text, visible);
     bfft_gpu gpu = {0};
     BFFT_TRY(api->open(&gpu, index % count));
+    /* A GPU that is not in the table is most like the newest that is. */
+    const bfft_gpu_vendor *vendor = device->backend->vendor;
+    bfft_gpu_target known = vendor->targets[vendor->target_count - 1];
+    if (!bfft_vendor_find_target(vendor, gpu.target.architecture, &known))
+        known.multiprocessor.shared_kib =
+            (int)bfft_max(known.multiprocessor.shared_kib,
+                          (gpu.target.shared_bytes + known.multiprocessor.reserved_bytes) / 1024);
+    gpu.target.multiprocessor = known.multiprocessor;
     device->gpu = gpu;
     return BFFT_OK;
 }

@@ -33,7 +33,7 @@ static int64_t count_device(const bfft_program *program, int device)
                     arenas[BFFT_BUFFER_CONSTANT];
     for (int n = 0; n < job->graph->node_count; n++) {
         const bfft_gpu_pass *pass = program->nodes[n].gpu_pass;
-        if (pass && pass->device == &job->devices[device])
+        if (pass && pass->owns_table && pass->device == &job->devices[device])
             bytes += pass->kernel.table_bytes;
     }
     return bytes;

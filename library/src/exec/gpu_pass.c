@@ -4,17 +4,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-bfft_status bfft_gpu_pass_create(bfft_gpu_pass **created, const bfft_pass *pass,
-                                 const bfft_open_device *device, bool backwards, bfft_pool *pool)
+bfft_status bfft_gpu_pass_create(bfft_gpu_pass **created, const bfft_launch *launch,
+                                 const bfft_open_device *device, bfft_pool *pool)
 {
     bfft_gpu_pass *made;
     BFFT_POOL_NEW(pool, made, 1);
-    BFFT_TRY(bfft_gpu_kernel_create(&made->kernel, pass, &device->gpu.target, backwards));
+    BFFT_TRY(bfft_gpu_kernel_create(&made->kernel, launch, &device->gpu.target));
     made->device = device;
+    made->launch = *launch;
     *created = made;
-    BFFT_TRY(bfft_device_alloc(device, &made->table, made->kernel.table_bytes));
-    return device->backend->upload(device, made->table, made->kernel.table,
-                                   made->kernel.table_bytes);
+    return BFFT_OK;
+}
+
+bfft_status bfft_gpu_pass_upload_table(bfft_gpu_pass *pass)
+{
+    const bfft_gpu_kernel *kernel = &pass->kernel;
+    pass->owns_table = true;
+    BFFT_TRY(bfft_device_alloc(pass->device, &pass->table, kernel->table_bytes));
+    return pass->device->backend->upload(pass->device, pass->table, kernel->table,
+                                         kernel->table_bytes);
+}
+
+bool bfft_gpu_pass_borrow_table(bfft_gpu_pass *pass, const bfft_gpu_pass *other)
+{
+    int64_t bytes = pass->kernel.table_bytes;
+    if (other->device != pass->device || other->kernel.table_bytes != bytes ||
+        (bytes > 0 && memcmp(other->kernel.table, pass->kernel.table, (size_t)bytes) != 0))
+        return false;
+    pass->table = other->table;
+    return true;
 }
 
 void bfft_gpu_pass_destroy(bfft_gpu_pass *pass)
@@ -24,11 +42,13 @@ void bfft_gpu_pass_destroy(bfft_gpu_pass *pass)
     while (pass->variants) {
         bfft_variant *variant = pass->variants;
         pass->variants = variant->next;
-        BFFT_GPU_RELEASE(pass->device, function_unload, &variant->function);
+        if (variant->owns_function)
+            BFFT_GPU_RELEASE(pass->device, function_unload, &variant->function);
         bfft_binary_release(variant->binary);
         free(variant);
     }
-    bfft_device_free(pass->device, pass->table);
+    if (pass->owns_table)
+        bfft_device_free(pass->device, pass->table);
     bfft_gpu_kernel_free(&pass->kernel);
 }
 
@@ -57,30 +77,55 @@ static bfft_status write_job(draft *d, bfft_compile_job *job)
     return d->text.failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
 }
 
-/* On success the pass owns the binary. */
-static bfft_status add_variant(bfft_variant_request *request, const bfft_binary *binary)
+/* The variants of a batch that have loaded their own functions. */
+typedef struct loaded {
+    int count;
+    const bfft_variant_request **requests;
+} loaded;
+
+static const bfft_variant *find_loaded(const loaded *earlier, const bfft_gpu_pass *pass,
+                                       const bfft_binary *binary)
 {
+    for (int i = 0; i < earlier->count; i++) {
+        const bfft_variant_request *other = earlier->requests[i];
+        if (other->variant->binary == binary && other->pass->device == pass->device &&
+            other->pass->kernel.shared_bytes == pass->kernel.shared_bytes)
+            return other->variant;
+    }
+    return NULL;
+}
+
+/* On success the pass owns the binary. */
+static bfft_status add_variant(bfft_variant_request *request, const bfft_binary *binary,
+                               loaded *earlier)
+{
+    const bfft_variant *twin = find_loaded(earlier, request->pass, binary);
     bfft_gpu_pass *pass = request->pass;
     bfft_variant *variant = malloc(sizeof *variant);
     if (!variant)
         return BFFT_OUT_OF_MEMORY();
-    *variant = (bfft_variant){.next = pass->variants, .binary = binary};
+    *variant = (bfft_variant){.next = pass->variants, .binary = binary, .owns_function = !twin};
     memcpy((void *)variant->codes, (const void *)request->codes, sizeof variant->codes);
     bfft_status status = BFFT_OK;
-    if (pass->device->gpu.api)
+    if (twin)
+        variant->function = twin->function;
+    else if (pass->device->gpu.api)
         BFFT_GPU_CALL(status, pass->device, function_load, &variant->function, binary->image.data,
                       pass->kernel.name, pass->kernel.shared_bytes);
-    if (status == BFFT_OK)
-        request->variant = pass->variants = variant;
-    else
+    if (status != BFFT_OK) {
         free(variant);
-    return status;
+        return status;
+    }
+    request->variant = pass->variants = variant;
+    if (!twin)
+        earlier->requests[earlier->count++] = request;
+    return BFFT_OK;
 }
 
 /* A kernel that spills, perhaps for its callbacks, is compiled again with more registers. Those
  * drafts move to the front, and *count becomes their number. */
 static bfft_status compile_drafts(draft *drafts, bfft_compile_job *jobs, int *count,
-                                  const char *cache_dir)
+                                  loaded *earlier, const char *cache_dir)
 {
     for (int i = 0; i < *count; i++)
         BFFT_TRY(write_job(&drafts[i], &jobs[i]));
@@ -91,7 +136,7 @@ static bfft_status compile_drafts(draft *drafts, bfft_compile_job *jobs, int *co
     for (int i = 0; i < *count; i++) {
         bool spills = jobs[i].binary->spill_bytes > 0 && drafts[i].min_blocks > 1;
         if (status == BFFT_OK && !spills)
-            status = add_variant(drafts[i].request, jobs[i].binary);
+            status = add_variant(drafts[i].request, jobs[i].binary, earlier);
         if (status != BFFT_OK || spills)
             bfft_binary_release(jobs[i].binary);
         if (spills) {
@@ -120,7 +165,8 @@ bfft_status bfft_variants_find(bfft_variant_request *requests, int count, const 
         return BFFT_OK;
     draft *drafts = calloc((size_t)count, sizeof *drafts);
     bfft_compile_job *jobs = calloc((size_t)count, sizeof *jobs);
-    bfft_status status = drafts && jobs ? BFFT_OK : BFFT_OUT_OF_MEMORY();
+    loaded earlier = {0, (const bfft_variant_request **)calloc((size_t)count, sizeof(void *))};
+    bfft_status status = drafts && jobs && earlier.requests ? BFFT_OK : BFFT_OUT_OF_MEMORY();
     int missing = 0;
     for (int i = 0; i < count && status == BFFT_OK; i++) {
         requests[i].variant = look_up(&requests[i]);
@@ -129,9 +175,10 @@ bfft_status bfft_variants_find(bfft_variant_request *requests, int count, const 
                 (draft){.request = &requests[i], .min_blocks = requests[i].pass->kernel.min_blocks};
     }
     for (int left = missing; left && status == BFFT_OK;)
-        status = compile_drafts(drafts, jobs, &left, cache_dir);
+        status = compile_drafts(drafts, jobs, &left, &earlier, cache_dir);
     for (int i = 0; i < missing; i++)
         bfft_text_free(&drafts[i].text);
+    free((void *)earlier.requests);
     free(jobs);
     free(drafts);
     return status;

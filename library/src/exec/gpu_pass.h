@@ -1,5 +1,5 @@
-/* A pass on a GPU. Callbacks are compiled into its kernel, so it has a variant for each set of
- * them. */
+/* The passes of one launch on a GPU. Callbacks are compiled into its kernel, so it has a variant
+ * for each set of them. */
 #ifndef BFFT_EXEC_GPU_PASS_H
 #define BFFT_EXEC_GPU_PASS_H
 
@@ -22,21 +22,27 @@ typedef struct bfft_variant {
     const bfft_code *codes[BFFT_OPERAND_COUNT];
     const bfft_binary *binary;
     bfft_gpu_function function;
+    bool owns_function; /* if not, it has that of another pass of the program */
 } bfft_variant;
 
 typedef struct bfft_gpu_pass {
     const bfft_open_device *device;
+    bfft_launch launch;
     bfft_gpu_kernel kernel;
     void *table;
+    bool owns_table;
     const bfft_variant *plain; /* the one without callbacks */
     /* Setting a callback adds to this list. Executions never read it: they are given their variant.
      */
     bfft_variant *variants;
 } bfft_gpu_pass;
 
-/* After a failure too, a pass that was set must be destroyed. It has no variant yet. */
-bfft_status bfft_gpu_pass_create(bfft_gpu_pass **created, const bfft_pass *pass,
-                                 const bfft_open_device *device, bool backwards, bfft_pool *pool);
+/* After a failure too, a pass that was set must be destroyed. It has no table or variant yet. */
+bfft_status bfft_gpu_pass_create(bfft_gpu_pass **created, const bfft_launch *launch,
+                                 const bfft_open_device *device, bfft_pool *pool);
+bfft_status bfft_gpu_pass_upload_table(bfft_gpu_pass *pass);
+/* Takes the table of another pass of the program instead, if that is the same. */
+bool bfft_gpu_pass_borrow_table(bfft_gpu_pass *pass, const bfft_gpu_pass *other);
 /* Accepts NULL. */
 void bfft_gpu_pass_destroy(bfft_gpu_pass *pass);
 

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "device/backend.h"
+#include "exec/launches.h"
 #include "kernels/roots.h"
 #include "problem/bricks.h"
 
@@ -118,9 +119,7 @@ static void add_up_phases(view_bytes *phases, const bfft_graph *graph)
 static bfft_status prepare_nodes(bfft_program *program)
 {
     const bfft_job *job = &program->job;
-    bfft_variant_request *kernels = NULL;
     bfft_staging_bytes *staging;
-    int kernel_count = 0;
     view_bytes *phases;
     BFFT_POOL_NEW(job->pool, staging, job->device_count);
     BFFT_POOL_NEW(job->pool, phases, job->graph->phase_count);
@@ -131,13 +130,7 @@ static bfft_status prepare_nodes(bfft_program *program)
         if (node->kind == BFFT_NODE_EXCHANGE) {
             BFFT_TRY(bfft_transfers_prepare(&prepared->transfers, job, node, program->gpu_aware,
                                             staging));
-        } else if (bfft_device_is_gpu(bfft_program_device(program, node->place))) {
-            BFFT_TRY(bfft_gpu_pass_create(&prepared->gpu_pass, &node->pass,
-                                          bfft_program_device(program, node->place), n % 2,
-                                          job->pool));
-            BFFT_POOL_APPEND(job->pool, kernels, kernel_count,
-                             ((bfft_variant_request){.pass = prepared->gpu_pass}));
-        } else {
+        } else if (!bfft_device_is_gpu(bfft_program_device(program, node->place))) {
             BFFT_TRY(bfft_cpu_pass_create(&prepared->cpu_pass, &node->pass,
                                           node->setup ? NULL : phases[node->phase], program->isa,
                                           program->threads));
@@ -147,10 +140,7 @@ static bfft_status prepare_nodes(bfft_program *program)
     }
     for (int i = 0; i < job->device_count; i++)
         program->memory[i].staging = staging[i];
-    BFFT_TRY(bfft_variants_find(kernels, kernel_count, job->options->cache_dir));
-    for (int i = 0; kernels && i < kernel_count; i++)
-        kernels[i].pass->plain = kernels[i].variant;
-    return BFFT_OK;
+    return bfft_launches_prepare(program);
 }
 
 static bfft_status fill_chirp(const bfft_program *program, const bfft_chirp_fill *fill)

@@ -12,7 +12,7 @@
 
 _Static_assert(BFFT_DEVICE_ALIGNMENT % BFFT_REGION_ALIGNMENT == 0, "an arena starts a region");
 
-/* A node has one of these three parts. */
+/* A node has one of these three parts, unless it is launched with the next. */
 typedef struct bfft_program_node {
     bfft_cpu_pass *cpu_pass;
     bfft_gpu_pass *gpu_pass;

@@ -109,6 +109,8 @@ static bfft_status start_node(bfft_run_state *run, int n, const bfft_exec *exec)
     if (run->program->job.graph->nodes[n].kind == BFFT_NODE_EXCHANGE)
         return bfft_exchange_start(run, n);
     BFFT_TRY(bfft_exchanges_progress(run));
+    if (run->program->job.graph->nodes[n].joins_next)
+        return BFFT_OK;
     return run->program->nodes[n].cpu_pass ? run_cpu_pass(run, n, exec)
                                            : launch_gpu_pass(run, n, exec);
 }

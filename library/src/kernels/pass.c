@@ -122,28 +122,55 @@ bool bfft_pass_dims_adjoin(const bfft_pass *pass, int inner, int outer)
     return true;
 }
 
-static bool merge_one(bfft_pass *pass)
+static bool merge_dims(bfft_pass *const *passes, int count, int inner, int outer)
 {
-    for (int outer = 0; outer < pass->ndim; outer++) {
-        for (int inner = 0; inner < pass->ndim; inner++) {
-            if (inner != outer && !is_line_dim(pass, inner) && !is_line_dim(pass, outer) &&
-                bfft_pass_dims_adjoin(pass, inner, outer)) {
-                pass->extent[inner] *= pass->extent[outer];
-                remove_dim(pass, outer);
-                return true;
-            }
-        }
+    if (inner == outer || is_line_dim(passes[0], inner) || is_line_dim(passes[0], outer))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (!bfft_pass_dims_adjoin(passes[i], inner, outer))
+            return false;
+    for (int i = 0; i < count; i++) {
+        passes[i]->extent[inner] *= passes[i]->extent[outer];
+        remove_dim(passes[i], outer);
     }
+    return true;
+}
+
+static bool merge_one(bfft_pass *const *passes, int count)
+{
+    for (int outer = 0; outer < passes[0]->ndim; outer++)
+        for (int inner = 0; inner < passes[0]->ndim; inner++)
+            if (merge_dims(passes, count, inner, outer))
+                return true;
     return false;
 }
 
-void bfft_pass_simplify(bfft_pass *pass)
+void bfft_passes_simplify(bfft_pass *const *passes, int count)
 {
-    for (int d = pass->ndim - 1; d >= 0; d--)
-        if (pass->extent[d] == 1 && !is_line_dim(pass, d))
-            remove_dim(pass, d);
-    while (merge_one(pass))
+    for (int d = passes[0]->ndim - 1; d >= 0; d--) {
+        bool needed = is_line_dim(passes[0], d);
+        for (int i = 0; i < count; i++)
+            needed |= passes[i]->extent[d] > 1;
+        for (int i = 0; i < count && !needed; i++)
+            remove_dim(passes[i], d);
+    }
+    while (merge_one(passes, count))
         ;
+}
+
+int64_t bfft_pass_view_lines(const bfft_pass *pass, bfft_side view)
+{
+    int64_t count = 1;
+    for (int d = 0; d < pass->ndim; d++)
+        count *= d == pass->views[view].dim ? 1 : pass->extent[d];
+    if (!bfft_pass_is_plane(pass))
+        return count;
+    /* The other line of a plane may have a window, or half a spectrum. */
+    const bfft_op *other = bfft_pass_transform(pass, view == BFFT_INPUT);
+    return count / other->line.length *
+           (other->window.count  ? other->window.count
+            : view == BFFT_INPUT ? bfft_line_input_count(&other->line)
+                                 : bfft_line_output_count(&other->line));
 }
 
 int64_t bfft_pass_view_bytes(const bfft_pass *pass, bfft_side role)
@@ -152,12 +179,7 @@ int64_t bfft_pass_view_bytes(const bfft_pass *pass, bfft_side role)
     int64_t count = 0;
     for (int s = 0; s < view->segment_count; s++)
         count += view->segments[s].end - view->segments[s].begin;
-    for (int d = 0; d < pass->ndim; d++)
-        count *= d == view->dim ? 1 : pass->extent[d];
-    /* The other line of a plane may have a window. */
-    const bfft_op *other =
-        bfft_pass_is_plane(pass) ? bfft_pass_transform(pass, role == BFFT_INPUT) : NULL;
-    if (other && other->window.count)
-        count = count / other->line.length * other->window.count;
-    return count ? count * bfft_segment_bytes(view->segments, pass->precision, view->real) : 0;
+    return count ? count * bfft_pass_view_lines(pass, role) *
+                       bfft_segment_bytes(view->segments, pass->precision, view->real)
+                 : 0;
 }

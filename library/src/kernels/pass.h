@@ -97,9 +97,13 @@ typedef struct bfft_op {
 /* The lists of ops that kernels run are below, and bfft_pass_validate holds a pass to them.
  *
  *   a line        [modulate] transform [modulate]
- *   a plane       transform transform              along two dimensions, if the rules allow it
- *   a round trip  transform multiply transform     the second being the inverse of the first
- *   pointwise     [modulate] [multiply] [modulate] with views along a dimension of extent 1
+ *   a plane       [twiddle] transform transform [twiddle]
+ *   a round trip  transform multiply transform
+ *   pointwise     [modulate] [multiply] [modulate]
+ *
+ * A plane's transforms go along two dimensions, and its twiddle has no weight on either. In a round
+ * trip, the second is the inverse of the first. A pointwise pass has views along a dimension of
+ * extent 1.
  */
 typedef struct bfft_pass {
     bfft_precision precision;
@@ -117,8 +121,9 @@ void bfft_pass_add_op(bfft_pass *pass, bfft_op op);
 /* Whether one step along `outer` is the same as a whole run along `inner`, everywhere in the pass.
  * A callback needs both indices, so a view that allows one keeps them apart. */
 bool bfft_pass_dims_adjoin(const bfft_pass *pass, int inner, int outer);
-/* Drops the dimensions of extent 1, and merges those that lie end to end in all views. */
-void bfft_pass_simplify(bfft_pass *pass);
+/* Drops the dimensions of extent 1, and merges those that lie end to end in all views. It does so
+ * only where it can in all the passes, which thus keep the same dimensions. */
+void bfft_passes_simplify(bfft_pass *const *passes, int count);
 /* Asserts all that this file says of a pass. */
 void bfft_pass_validate(const bfft_pass *pass);
 
@@ -135,6 +140,8 @@ const bfft_op *bfft_pass_middle(const bfft_pass *pass);
 const bfft_modulation *bfft_pass_modulation(const bfft_pass *pass, bfft_side view);
 /* How many positions a view's lines have. */
 int64_t bfft_pass_positions(const bfft_pass *pass, bfft_side view);
+/* How many lines a view has. */
+int64_t bfft_pass_view_lines(const bfft_pass *pass, bfft_side view);
 /* How many bytes the pass loads or stores through a view. */
 int64_t bfft_pass_view_bytes(const bfft_pass *pass, bfft_side role);
 

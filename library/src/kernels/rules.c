@@ -10,6 +10,12 @@
 #define MEMORY_BYTES_PER_SECOND 100e9
 #define START_SECONDS 5e-6
 
+const char *bfft_passes_name(bfft_passes passes)
+{
+    static const char *const names[] = {"lines", "cached", "fewest"};
+    return names[passes];
+}
+
 bool bfft_limits_admit(const bfft_limits *limits, const bfft_line *line, bool contiguous)
 {
     int64_t length = line->length,

@@ -9,6 +9,16 @@
 
 #include "kernels/pass.h"
 
+/* How many steps a pass may take. These are the values of the option passes, after "auto". */
+typedef enum bfft_passes {
+    BFFT_PASSES_LINES,
+    BFFT_PASSES_CACHED,
+    BFFT_PASSES_FEWEST,
+    BFFT_PASSES_COUNT
+} bfft_passes;
+
+#define BFFT_MAX_JOINED_PASSES 8
+
 /* The numbers behind one device's rules, for one precision. They are plain data, since ranks send
  * them to each other. Only rules read them. */
 typedef struct bfft_limits {
@@ -17,6 +27,10 @@ typedef struct bfft_limits {
     int64_t max_factor_length;  /* of the factors of a long line; at least 64 */
     int64_t max_trig_length;    /* of the DFT in a trig line; at least 64, and half that if rough */
     int64_t max_rough_length;   /* of a rough line that is not folded; at least 64 */
+
+    /* These two are a GPU's. */
+    int64_t max_tile_points; /* the complex numbers that one block can hold */
+    int64_t slab_bytes;
 
     /* The rest are a CPU's. A contiguous line fills its vectors by itself if its complex length has
      * a factor from `min_fold_radix` to 16. Any other is at most `max_unfolded_length` long. */
@@ -64,6 +78,12 @@ typedef struct bfft_rules {
     bool (*takes_line)(const bfft_limits *limits, const bfft_line_query *query);
     /* Whether one pass should transform both dimensions. It is NULL if that is never so. */
     bool (*takes_plane)(const bfft_limits *limits, const bfft_plane_query *query);
+    /* How many of these passes, from the first on, can run at once. They do the same to different
+     * lines of a cell. It is NULL if each runs alone. */
+    int (*count_joined)(const bfft_pass *const *passes, int count);
+    /* How large a slab may be, to stay in the cache from one pass to the next. It is NULL if cells
+     * are not cut into slabs. */
+    int64_t (*slab_bytes)(const bfft_limits *limits);
     /* Whether data between passes is better off in work memory. It is NULL if that is never so. */
     bool (*shuns_brick)(const bfft_limits *limits, const bfft_rest_query *query);
     /* The modelled time of a pass, which weighs slabs against pencils. */
@@ -78,12 +98,19 @@ typedef struct bfft_rules {
     int64_t least_row_bytes;
     /* A pass may store in another order than it loads at no extra cost. */
     bool transposes_freely;
+    /* A plane and a copy are quicker than two passes along lines. */
+    bool prefers_planes;
+    /* Three steps may go into two planes, each with a factor of the middle one. */
+    bool shares_axes;
     /* Store callbacks are quick only along the rows of a brick. */
     bool stores_back_rows;
     /* A planar brick is as good as any to hold the data between two passes. */
     bool rests_in_planar;
     /* Two reals can be accessed as a complex number even where they are aligned only as reals. */
     bool pairs_any_reals;
+
+    /* The rules that take the place of these under the option passes, where there are any. */
+    const struct bfft_rules *candidates[BFFT_PASSES_COUNT];
 } bfft_rules;
 
 /* All that the planner knows of the kernels on one place. */
@@ -92,6 +119,13 @@ typedef struct bfft_abilities {
     bfft_limits limits;
 } bfft_abilities;
 
+static inline const bfft_rules *bfft_rules_under(const bfft_rules *rules, bfft_passes passes)
+{
+    return rules->candidates[passes] ? rules->candidates[passes] : rules;
+}
+
+/* Such as "fewest". */
+const char *bfft_passes_name(bfft_passes passes);
 /* Whether a kernel can hold such a line at all. */
 bool bfft_limits_admit(const bfft_limits *limits, const bfft_line *line, bool contiguous);
 /* The first factor of a long line, or 0 if it has none that fits in a kernel. */

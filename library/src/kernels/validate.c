@@ -37,10 +37,12 @@ static void validate_modulation(const bfft_pass *pass, const bfft_op *op)
 {
     BFFT_ASSERT(op->view < BFFT_SIDE_COUNT && op->modulation.kind != BFFT_MODULATE_NONE);
     BFFT_ASSERT(op == &pass->ops[op->view == BFFT_INPUT ? 0 : pass->op_count - 1]);
-    BFFT_ASSERT(bfft_pass_line_count(pass) < 2);
-    if (op->modulation.kind == BFFT_MODULATE_TWIDDLE)
-        BFFT_ASSERT(op->modulation.period > 0 &&
-                    op->modulation.weight[pass->views[op->view].dim] == 0);
+    if (bfft_pass_line_count(pass) == 2)
+        BFFT_ASSERT(bfft_pass_is_plane(pass) && op->modulation.kind == BFFT_MODULATE_TWIDDLE);
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++)
+        if (op->modulation.kind == BFFT_MODULATE_TWIDDLE)
+            BFFT_ASSERT(op->modulation.period > 0 &&
+                        op->modulation.weight[pass->views[side].dim] == 0);
 }
 
 static void validate_middle(const bfft_pass *pass, const bfft_op *op)

@@ -124,7 +124,7 @@ static void note_premises(bfft_builder *b)
     const bfft_request *request = b->request;
     int ndim = b->problem->transform.ndim;
     BFFT_DECISION_NOTE(b, request->chunks, request->pencils, request->low_memory,
-                       request->shares_memory);
+                       request->shares_memory, request->passes);
     for (int place = 0; place < b->problem->place_count; place++)
         BFFT_DECISION_NOTE(b, b->problem->places[place].domain);
     for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
@@ -200,17 +200,17 @@ static bfft_status add_route(bfft_builder *b, const bfft_field *source, const bf
 static bfft_status add_multiplier(bfft_builder *b, bfft_shape shape, const bfft_route *route)
 {
     shape.box = bfft_transform_side_box(&b->problem->transform, BFFT_MULTIPLIER);
-    for (const bfft_stage *stage = route->stages;; stage++) {
+    for (bfft_stage *stage = route->stages;; stage++) {
         bfft_split split = stage->split;
-        for (const bfft_step *step = stage->steps; step < stage->steps + stage->step_count;
-             step++) {
+        for (bfft_step *step = stage->steps; step < stage->steps + stage->step_count; step++) {
             int dim = step->line.dim;
             if (stage->spread)
                 BFFT_TRY(bfft_split_evenly(b, &shape.box, 0, &split));
             else if (step->line.kind != BFFT_LINE_COPY)
                 BFFT_TRY(bfft_split_resize(b, &split, dim, shape.box.upper[dim], &split));
             if (bfft_step_is_round_trip(step))
-                return bfft_middle_field_add(b, BFFT_MULTIPLIER, &shape, &split, dim);
+                return bfft_middle_field_add(b, BFFT_MULTIPLIER, &shape, &split, dim,
+                                             &step->multiplier);
         }
     }
 }

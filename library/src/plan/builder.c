@@ -138,6 +138,21 @@ bfft_status bfft_node_add(bfft_builder *b, const bfft_tree_node *node, const cha
     return BFFT_OK;
 }
 
+/* What any of them uses is in use throughout, and so shares no bytes with what another uses. */
+void bfft_nodes_join(bfft_builder *b, int first, int count)
+{
+    int last = first + count - 1;
+    for (int n = first; n <= last; n++) {
+        bfft_tree_node *node = &b->graph->nodes[n];
+        node->joins_next = n < last;
+        for (int i = 0; i < node->buffer_count; i++) {
+            bfft_buffer *buffer = &b->graph->buffers[node->buffers[i]];
+            buffer->first_node = (int)bfft_min(buffer->first_node, first);
+            buffer->last_node = (int)bfft_max(buffer->last_node, last);
+        }
+    }
+}
+
 bfft_status bfft_choice_add(bfft_builder *b, const char *format, ...)
 {
     bfft_graph *graph = b->graph;

@@ -35,9 +35,9 @@ typedef struct bfft_builder {
     int first_open_phase; /* a new node joins a phase of its name from this one on */
     /* A store to the output could overwrite input that another line has yet to load. */
     bool loads_first;
-    /* The operands that the middle of a round trip reads, once the plan has laid them out. */
-    const struct bfft_field *middle_fields[BFFT_OPERAND_COUNT];
-    int last_middle_piece; /* that a pass has read; the next pass most often reads the one after */
+    /* The piece of a multiplier that a pass has read last. The next most often reads the one after.
+     */
+    int last_middle_piece;
     /* Those that have been made so far. */
     int spectrum_count;
     bfft_kernel_spectrum *spectra;
@@ -50,7 +50,7 @@ static inline bool bfft_is_local(const bfft_builder *b, int place)
 
 static inline const bfft_rules *bfft_rules_of(const bfft_builder *b, int place)
 {
-    return b->request->abilities[place].rules;
+    return bfft_rules_under(b->request->abilities[place].rules, b->request->passes);
 }
 
 static inline const bfft_limits *bfft_limits_of(const bfft_builder *b, int place)
@@ -70,6 +70,8 @@ bfft_status bfft_region_extend(bfft_builder *b, bfft_buffer_kind kind, int place
                                int *buffer, int64_t *offset);
 bfft_status bfft_node_use(bfft_builder *b, bfft_tree_node *node, int buffer);
 bfft_status bfft_node_add(bfft_builder *b, const bfft_tree_node *node, const char *phase);
+/* Makes the nodes from `first` on run at once. */
+void bfft_nodes_join(bfft_builder *b, int first, int count);
 /* Adds a line to the plan's description, on what was decided and why. */
 bfft_status bfft_choice_add(bfft_builder *b, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -135,7 +135,8 @@ void bfft_graph_describe(const bfft_graph *graph, const bfft_problem *problem, b
             describe_exchange(graph, node, text);
         for (int i = 0; i < node->wait_count; i++)
             bfft_text_add(text, "%s %d", i ? "," : "; waits for", node->waits[i]);
-        bfft_text_add(text, "%s\n", node->setup ? "; once, at planning" : "");
+        bfft_text_add(text, "%s%s\n", node->joins_next ? "; launched with the next" : "",
+                      node->setup ? "; once, at planning" : "");
     }
     for (int i = 0; i < graph->place_count; i++)
         bfft_text_add(text, "  memory on %s: %" PRId64 " bytes of work, %" PRId64 " of tables\n",

@@ -179,14 +179,14 @@ static bfft_status add_middle(const emitter *e, bfft_op_kind kind, const bfft_bo
                               bfft_tree_node *node)
 {
     const bfft_pieces *bricks = &e->fields[BFFT_MULTIPLIER]->pieces;
-    int index = e->b->last_middle_piece;
+    int index = e->b->last_middle_piece % bricks->count;
     while (!bfft_box_overlaps(&bricks->items[index].box, part))
         index = (index + 1) % bricks->count;
     e->b->last_middle_piece = index;
-    bfft_pass_add_op(&node->pass, (bfft_op){.kind = kind,
-                                            .view = BFFT_MULTIPLIER,
-                                            .real_values = bfft_transform_side_is_real(
-                                                &e->b->problem->transform, BFFT_MIDDLE)});
+    bool real_values = bricks->items[index].user &&
+                       bfft_transform_side_is_real(&e->b->problem->transform, BFFT_MIDDLE);
+    bfft_pass_add_op(&node->pass,
+                     (bfft_op){.kind = kind, .view = BFFT_MULTIPLIER, .real_values = real_values});
     return make_view(e, BFFT_MULTIPLIER, part, &index, 1, node);
 }
 
@@ -247,8 +247,6 @@ static bfft_status add_pass(const emitter *e, const bfft_box *part, const int *m
         BFFT_TRY(add_modulation(e, BFFT_INPUT, part, &node));
     BFFT_TRY(add_steps(e, part, &node));
     BFFT_TRY(add_modulation(e, BFFT_OUTPUT, part, &node));
-    bfft_pass_simplify(pass);
-    bfft_pass_validate(pass);
 
     bfft_phase phase;
     name_phase(e, phase.name, sizeof phase.name);
@@ -332,6 +330,24 @@ static int choose_copy_dim(const bfft_box *cell, const bfft_box *boxes, int coun
     return best;
 }
 
+/* Finishes the passes of a cell, which are the nodes from `first` on. */
+static void join_and_simplify(bfft_builder *b, int place, int first)
+{
+    const bfft_rules *rules = bfft_rules_of(b, place);
+    for (int count; first < b->graph->node_count; first += count) {
+        bfft_pass *passes[BFFT_MAX_JOINED_PASSES];
+        count = (int)bfft_min(BFFT_MAX_JOINED_PASSES, b->graph->node_count - first);
+        for (int i = 0; i < count; i++)
+            passes[i] = &b->graph->nodes[first + i].pass;
+        count =
+            rules->count_joined ? rules->count_joined((const bfft_pass *const *)passes, count) : 1;
+        bfft_nodes_join(b, first, count);
+        bfft_passes_simplify(passes, count);
+        for (int i = 0; i < count; i++)
+            bfft_pass_validate(passes[i]);
+    }
+}
+
 static bfft_status emit(emitter *e, const bfft_cell *cell, const bfft_field *source,
                         const bfft_field *target)
 {
@@ -339,7 +355,7 @@ static bfft_status emit(emitter *e, const bfft_cell *cell, const bfft_field *sou
     for (bfft_side view = 0; view < BFFT_OPERAND_COUNT; view++) {
         e->fields[view] = view == BFFT_INPUT    ? source
                           : view == BFFT_OUTPUT ? target
-                                                : e->b->middle_fields[view];
+                                                : e->steps->multiplier;
         e->dims[view] = e->steps[view == BFFT_OUTPUT ? e->step_count - 1 : 0].line.dim;
     }
     bfft_box *boxes;
@@ -355,8 +371,11 @@ static bfft_status emit(emitter *e, const bfft_cell *cell, const bfft_field *sou
     else
         for (int i = 0; i < e->step_count; i++)
             region.upper[e->steps[i].line.dim] = e->steps[i].line.length;
-    return bfft_partition(&region, bfft_dim(e->dims[0]) | bfft_dim(e->dims[1]), boxes, count,
-                          visit_part, e);
+    int first = e->b->graph->node_count;
+    BFFT_TRY(bfft_partition(&region, bfft_dim(e->dims[0]) | bfft_dim(e->dims[1]), boxes, count,
+                            visit_part, e));
+    join_and_simplify(e->b, e->place, first);
+    return BFFT_OK;
 }
 
 /* Views lie along a dimension, so the fields get a further one, of extent 1. */

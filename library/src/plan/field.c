@@ -61,6 +61,16 @@ int bfft_piece_fastest_dim(const bfft_piece *piece)
     return order[BFFT_BOX_DIMS - 1];
 }
 
+int64_t bfft_piece_depth(const bfft_piece *piece, int dim, int other_dim)
+{
+    int order[BFFT_BOX_DIMS];
+    bfft_box_order(&piece->box, piece->stride, order);
+    int64_t depth = 1;
+    for (int i = BFFT_BOX_DIMS - 1; order[i] != dim && order[i] != other_dim; i--)
+        depth *= bfft_box_extent(&piece->box, order[i]);
+    return depth;
+}
+
 bool bfft_pieces_match_in_place(const bfft_piece *from, bool from_real, const bfft_piece *to,
                                 bool to_real)
 {
@@ -254,7 +264,7 @@ static bfft_placed_brick middle_brick(const bfft_builder *b, const bfft_shape *s
 }
 
 bfft_status bfft_middle_field_add(bfft_builder *b, bfft_side operand, const bfft_shape *shape,
-                                  const bfft_split *split, int line_dim)
+                                  const bfft_split *split, int line_dim, const bfft_field **added)
 {
     bfft_local_operand *local = &b->graph->operands[operand];
     bfft_field *field;
@@ -272,7 +282,7 @@ bfft_status bfft_middle_field_add(bfft_builder *b, bfft_side operand, const bfft
         BFFT_POOL_APPEND(b->kept, local->bricks, local->brick_count, placed);
     }
     bfft_split_note(b, split, shape->ndim);
-    b->middle_fields[operand] = field;
+    *added = field;
     return bfft_user_buffers_add(b, operand, false);
 }
 

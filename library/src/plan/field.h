@@ -60,6 +60,8 @@ bfft_piece bfft_piece_clip(const bfft_piece *piece, const bfft_box *box);
 /* Sees the coordinate c of a piece as `sum` - c. */
 void bfft_piece_reverse(bfft_piece *piece, int dim, int64_t sum);
 int bfft_piece_fastest_dim(const bfft_piece *piece);
+/* The product of the extents of the dimensions that are faster than both of these. */
+int64_t bfft_piece_depth(const bfft_piece *piece, int dim, int other_dim);
 /* Whether one pass may load `from` and store `to` when both start at one address. */
 bool bfft_pieces_match_in_place(const bfft_piece *from, bool from_real, const bfft_piece *to,
                                 bool to_real);
@@ -71,7 +73,7 @@ int64_t bfft_piece_lay_out(const bfft_builder *b, const bfft_shape *shape, const
 bfft_status bfft_field_of_side(bfft_builder *b, bfft_side side, bfft_field *field);
 /* Gives an operand of the middle of a round trip a dense brick for each cell. */
 bfft_status bfft_middle_field_add(bfft_builder *b, bfft_side operand, const bfft_shape *shape,
-                                  const bfft_split *split, int line_dim);
+                                  const bfft_split *split, int line_dim, const bfft_field **added);
 bfft_status bfft_field_allocate(bfft_builder *b, const bfft_shape *shape, const bfft_split *split,
                                 bfft_buffer_kind kind, int line_dim, bfft_field *field);
 /* Gives complex work memory for each of the model's pieces. */

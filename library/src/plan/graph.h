@@ -58,6 +58,7 @@ typedef struct bfft_tree_node {
     int place;
     bfft_pass pass;
     bfft_brick_use uses[BFFT_OPERAND_COUNT];
+    bool joins_next; /* it runs at once with the next node, which has the same ops and dimensions */
 
     /* The id of an exchange is the same on all ranks that take part, and rises from node to node.
      * It is -1 if no other rank can take part. */

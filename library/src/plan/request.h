@@ -11,8 +11,9 @@ typedef struct bfft_request {
      * into the second one's work memory. It is NULL if none can. */
     const bool *direct;
 
-    int chunks;         /* into which an exchange between ranks is cut; 0 is 1 */
-    bool pencils;       /* each stage in the middle transforms only one axis */
+    int chunks;   /* into which an exchange between ranks is cut; 0 is 1 */
+    bool pencils; /* each stage in the middle transforms only one axis */
+    bfft_passes passes;
     bool low_memory;    /* work memory matters more than time */
     bool shares_memory; /* places with the same domain store straight into each other's memory */
     bool sends_all;     /* the transport also carries the blocks between the places of one rank */

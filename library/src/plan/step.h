@@ -18,11 +18,13 @@ typedef struct bfft_step {
     bfft_step_modulation modulations[2];
     double scale;
     bool unfactored;        /* it was chosen to fit in a kernel, and must stay as it is */
+    bool leads_plane;       /* it was chosen to share a pass with the next step */
     bfft_window windows[2]; /* outside the step, the field has only these entries */
     /* With an op here, the step is the centre of a round trip: the line, that op, and the inverse
      * line. */
     bfft_op_kind middle;
-    double input_scale; /* 0 for none */
+    const bfft_field *multiplier; /* the user's, or a table; a piece holds whole lines */
+    double input_scale;           /* 0 for none */
 } bfft_step;
 
 typedef struct bfft_stage {

@@ -6,12 +6,14 @@
 #ifndef BFFT_PLAN_TASK_H
 #define BFFT_PLAN_TASK_H
 
+#include "geometry/grid.h"
 #include "plan/step.h"
 
 typedef enum bfft_task_kind {
     BFFT_TASK_PASSES,    /* one or two steps that a kernel takes, on the lines of `home` */
     BFFT_TASK_POINTWISE, /* a step with no line, on each piece */
     BFFT_TASK_LONG_LINE, /* one step that no kernel takes */
+    BFFT_TASK_SLABS,     /* one stage, on each slab of `home` in turn */
     BFFT_TASK_CHAIN      /* stages, and the links between them */
 } bfft_task_kind;
 
@@ -27,6 +29,7 @@ typedef struct bfft_task {
     bfft_step steps[2];
     int stage_count;
     const bfft_stage *stages;
+    bfft_grid slabs;
 } bfft_task;
 
 /* Tasks in the order in which their nodes run. */
@@ -34,6 +37,10 @@ typedef struct bfft_tasks {
     int count;
     bfft_task *items;
 } bfft_tasks;
+
+/* Makes a task that has a home into a chain of one stage, with these steps. */
+bfft_status bfft_task_make_chain(bfft_builder *b, bfft_task *task, const bfft_step *steps,
+                                 int count);
 
 static inline bfft_status bfft_tasks_add(bfft_builder *b, bfft_tasks *tasks, const bfft_task *task)
 {

@@ -13,6 +13,7 @@ bfft_request bfft_choices_request(const bfft_plan *plan, bfft_choices choices)
     bfft_request request = plan->request;
     request.chunks = choices.chunks;
     request.pencils = choices.pencils;
+    request.passes = choices.passes;
     request.shares_memory = transport && transport->direct_stores;
     request.sends_all = transport && plan->problem.rank_count == 1;
     return request;

@@ -110,10 +110,11 @@ static bool lists_any_that_serves(const bfft_plan *plan)
     return false;
 }
 
-bfft_status bfft_setup_choose(bfft_plan *plan)
+bfft_status bfft_setup_choose(bfft_plan *plan, bfft_passes passes)
 {
     if (bfft_group_size(plan->group) == 1 && !lists_any_that_serves(plan))
-        return bfft_setup_attempt(plan, (bfft_choices){BFFT_PLAIN_TRANSPORT, 1, false}, false);
+        return bfft_setup_attempt(plan, (bfft_choices){BFFT_PLAIN_TRANSPORT, 1, false, passes},
+                                  false);
 
     candidate candidates[2 * BFFT_MAX_TRANSPORTS];
     int count = list_candidates(plan, candidates);
@@ -122,6 +123,7 @@ bfft_status bfft_setup_choose(bfft_plan *plan)
          c++) {
         bfft_choices choices;
         BFFT_TRY(bfft_setup_estimate(plan, c->exchange, &choices));
+        choices.passes = passes;
         status = bfft_setup_attempt(plan, choices, c->recommended);
         if (status == BFFT_OK)
             bfft_text_add(&plan->reasons, "%s", c->reason);

@@ -29,8 +29,9 @@ static bfft_status compare_options(const bfft_rank_facts *first, const bfft_rank
     const struct {
         const char *name;
         bool same;
-    } options[] = {COMPARE(exchange),  COMPARE(chunks), COMPARE(memory),    COMPARE(share_ranks),
-                   COMPARE(gpu_aware), COMPARE(effort), COMPARE(tuning_ms), COMPARE(tuning_file)};
+    } options[] = {COMPARE(exchange),    COMPARE(chunks),      COMPARE(memory),
+                   COMPARE(share_ranks), COMPARE(gpu_aware),   COMPARE(effort),
+                   COMPARE(tuning_ms),   COMPARE(tuning_file), COMPARE(passes)};
 #undef COMPARE
     for (int i = 0; i < BFFT_COUNT_OF(options); i++)
         if (!options[i].same)

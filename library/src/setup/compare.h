@@ -11,7 +11,7 @@ enum { BFFT_LIST_INPUT, BFFT_LIST_OUTPUT, BFFT_LIST_PLACES, BFFT_LIST_ENTRIES, B
 typedef struct bfft_rank_facts {
     bfft_transform transform;
     int64_t exchange;
-    int check, compiles_only, chunks, memory, share_ranks, gpu_aware, effort;
+    int check, compiles_only, chunks, memory, passes, share_ranks, gpu_aware, effort;
     int tuning_ms, tuning_file;
     bool mpi_is_gpu_aware, mpi_serves_its_gpus;
     int counts[BFFT_LIST_COUNT];

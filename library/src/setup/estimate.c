@@ -113,9 +113,10 @@ static bool has_two_middles(const bfft_problem *problem)
 bfft_status bfft_setup_estimate(const bfft_plan *plan, int exchange, bfft_choices *choices)
 {
     const bfft_problem *problem = &plan->problem;
-    candidate slabs = {
-        .choices = {exchange, count_chunks(plan, exchange, problem->rank_count - 1), false}};
-    candidate pencils = {{exchange, slabs.choices.chunks, true}, {.seconds = INFINITY}};
+    candidate slabs = {.choices = {exchange, count_chunks(plan, exchange, problem->rank_count - 1),
+                                   false, bfft_options_passes(&plan->options)}};
+    candidate pencils = {{exchange, slabs.choices.chunks, true, slabs.choices.passes},
+                         {.seconds = INFINITY}};
     if (has_two_middles(problem))
         BFFT_TRY(weigh(plan, &pencils, INFINITY));
     if (problem->rank_count > 1 &&

@@ -69,6 +69,17 @@ static void count_traffic(bfft_forecast *forecast, const bfft_graph *graph, int 
     forecast->bytes = bfft_max(forecast->bytes, work + staging[0] + staging[1]);
 }
 
+static uint64_t hash_passes(const bfft_graph *graph)
+{
+    uint64_t hash = BFFT_HASH_SEED;
+    for (int n = 0; n < graph->node_count; n++) {
+        const bfft_pass *pass = &graph->nodes[n].pass;
+        hash = bfft_hash_word(hash, (uint64_t)pass->op_count);
+        hash = bfft_hash(hash, pass->extent, (size_t)pass->ndim * sizeof *pass->extent);
+    }
+    return hash;
+}
+
 static bfft_status forecast_this_rank(bfft_forecast *forecast, const bfft_plan *plan,
                                       bfft_choices choices, bfft_pool *pool)
 {
@@ -80,6 +91,7 @@ static bfft_status forecast_this_rank(bfft_forecast *forecast, const bfft_plan *
     for (int place = graph.first_place; bfft_graph_is_local(&graph, place); place++)
         count_traffic(forecast, &graph, place,
                       plan->problem.places[place].device.backend != BFFT_CPU && !takes_gpu_memory);
+    forecast->passes_hash = hash_passes(&graph);
     return replay(&graph, &request, pool, &forecast->seconds);
 }
 
@@ -90,6 +102,7 @@ bfft_status bfft_forecast_make(bfft_forecast *forecast, const bfft_plan *plan, b
     bfft_status status = forecast_this_rank(&mine, plan, choices, &pool);
     bfft_pool_free(&pool);
     BFFT_TRY(bfft_internal_group_agree(plan->group, status));
+    forecast->passes_hash = mine.passes_hash;
     BFFT_TRY(bfft_group_longest(plan->group, mine.seconds, &forecast->seconds));
     BFFT_TRY(bfft_group_most(plan->group, mine.bytes, &forecast->bytes));
     BFFT_TRY(bfft_group_most(plan->group, mine.peers, &forecast->peers));

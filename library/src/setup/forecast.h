@@ -9,9 +9,10 @@
 /* Each is the most over all ranks. */
 typedef struct bfft_forecast {
     double seconds;
-    int64_t bytes; /* of one place's work memory and pinned staging */
-    int64_t peers; /* that one exchange sends to */
-    int64_t sends; /* in all exchanges */
+    int64_t bytes;        /* of one place's work memory and pinned staging */
+    int64_t peers;        /* that one exchange sends to */
+    int64_t sends;        /* in all exchanges */
+    uint64_t passes_hash; /* of this rank alone; it tells graphs with other passes apart */
 } bfft_forecast;
 
 /* Collective. */

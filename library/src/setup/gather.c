@@ -142,6 +142,7 @@ static bfft_status prepare_locally(gathering *g)
     mine->exchange = options->exchange;
     mine->chunks = options->chunks;
     mine->memory = options->memory;
+    mine->passes = options->passes;
     mine->share_ranks = options->share_ranks;
     mine->gpu_aware = options->gpu_aware;
     mine->effort = options->effort;

@@ -48,6 +48,7 @@ static const option table[] = {
     OPTION(compile_for, "none", 0, sizeof((bfft_options){0}).compile_for),
     OPTION(cache_dir, "auto", 0, BFFT_OPTION_PATH_BYTES),
     OPTION(concurrent, "off|on", 0, 0),
+    OPTION(passes, "auto|lines|cached|fewest", 0, 0),
 };
 
 typedef struct word {

@@ -22,13 +22,18 @@ static void describe_device(const bfft_plan *plan, int index, bfft_text *text)
                       options->threads ? "as asked" : "this rank's share of its cores");
 }
 
+static bool has_gpu(const bfft_plan *plan)
+{
+    for (int i = 0; i < plan->device_count; i++)
+        if (bfft_device_is_gpu(&plan->devices[i]))
+            return true;
+    return false;
+}
+
 static void describe_staging(const bfft_plan *plan, bfft_text *text)
 {
     const bfft_program *program = &plan->executor.program;
-    bool has_gpu = false;
-    for (int i = 0; i < plan->device_count; i++)
-        has_gpu |= bfft_device_is_gpu(&plan->devices[i]);
-    if (!has_gpu || !program->transport || program->transport->on_streams)
+    if (!has_gpu(plan) || !program->transport || program->transport->on_streams)
         return;
     if (program->gpu_aware)
         bfft_text_add(text, "  MPI gets GPU memory, since it is GPU-aware\n");
@@ -52,7 +57,12 @@ static void describe_plan(const bfft_plan *plan, bfft_text *text)
                           n, pass->kernel.name, pass->kernel.blocks, pass->kernel.threads,
                           pass->plain->binary->registers, pass->kernel.shared_bytes);
     }
-    if (plan->reasons.data)
+    bool alone = plan->problem.rank_count == 1 && !plan->executor.program.transport;
+    if (has_gpu(plan))
+        bfft_text_add(text, "  passes: %s%s%s\n", bfft_passes_name(plan->choices.passes),
+                      alone && plan->reasons.data ? "; " : "",
+                      alone && plan->reasons.data ? plan->reasons.data : "");
+    if (plan->reasons.data && !(alone && has_gpu(plan)))
         bfft_text_add(text, "  transport: %s (%s)\n  chunks: %d\n",
                       bfft_transport_name(plan->choices.exchange), plan->reasons.data,
                       plan->choices.chunks);

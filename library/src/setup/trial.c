@@ -7,7 +7,10 @@
 
 #include <string.h>
 
-#define TIMED_RUNS 3
+/* Quick plans are run more often, since one of their runs says little. */
+#define FEWEST_RUNS 3
+#define MOST_RUNS 30
+#define LEAST_SECONDS 2e-3
 
 typedef struct allocation {
     const bfft_open_device *device;
@@ -80,7 +83,8 @@ static bfft_status time_runs(const trial *t, double *seconds)
                       {t->exec->buffers + in->first_buffer, t->exec->buffers + out->first_buffer},
                       t->exec};
     /* The first run touches memory and opens connections. */
-    for (int run = 0; run <= TIMED_RUNS; run++) {
+    for (int run = 0; run <= FEWEST_RUNS || (run <= MOST_RUNS && run * *seconds < LEAST_SECONDS);
+         run++) {
         double start = bfft_clock_seconds(), slowest;
         BFFT_TRY(bfft_internal_group_agree(group, bfft_executor_run(executor, &call, BFFT_OK)));
         BFFT_TRY(bfft_group_longest(group, bfft_clock_seconds() - start, &slowest));

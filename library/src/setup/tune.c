@@ -1,5 +1,6 @@
-/* Measuring starts from the estimate and varies one choice at a time: the transport, the chunks,
- * and slabs or pencils. The winner is saved under a key made of the problem and the hardware. */
+/* Measuring starts from the estimate and varies one choice at a time: a GPU's passes, the
+ * transport, the chunks, and slabs or pencils. The winner is saved under a key made of the problem
+ * and the hardware. */
 #include "setup/tune.h"
 
 #include "base/arithmetic.h"
@@ -41,6 +42,8 @@ static bfft_tuning_key make_key(const bfft_plan *plan)
     MIX(&key.problem, bfft_transform_halved_axis(transform), transform->formats[0],
         transform->formats[1], transform->planar[0], transform->planar[1],
         transform->exchange_format, transform->multiplier);
+    if (options->passes)
+        MIX(&key.problem, options->passes);
     for (int axis = 0; axis < transform->ndim; axis++)
         MIX(&key.problem, transform->lengths[axis], transform->axes[axis]);
     for (int side = 0; side < 2; side++) {
@@ -78,7 +81,8 @@ typedef struct search {
 
 static bool same_choices(bfft_choices a, bfft_choices b)
 {
-    return a.exchange == b.exchange && a.chunks == b.chunks && a.pencils == b.pencils;
+    return a.exchange == b.exchange && a.chunks == b.chunks && a.pencils == b.pencils &&
+           a.passes == b.passes;
 }
 
 /* A choice that cannot serve, or needs too much memory, only loses. */
@@ -110,6 +114,60 @@ static bfft_status try_choices(search *s, bfft_choices choices)
     return BFFT_OK;
 }
 
+/* A candidate that gives the same passes as an earlier one is not timed again. */
+static bfft_status try_passes(search *s)
+{
+    bfft_choices choices = s->best;
+    uint64_t seen[BFFT_PASSES_COUNT];
+    for (choices.passes = 0; choices.passes < BFFT_PASSES_COUNT; choices.passes++) {
+        bfft_forecast forecast;
+        BFFT_TRY(bfft_forecast_make(&forecast, s->plan, choices));
+        seen[choices.passes] = forecast.passes_hash;
+        bool is_new = true;
+        for (bfft_passes earlier = 0; earlier < choices.passes && is_new; earlier++) {
+            int64_t differs;
+            BFFT_TRY(
+                bfft_group_most(s->plan->group, seen[earlier] != forecast.passes_hash, &differs));
+            is_new = differs;
+        }
+        if (is_new && choices.passes != BFFT_PASSES_LINES)
+            BFFT_TRY(try_choices(s, choices));
+    }
+    return BFFT_OK;
+}
+
+static bfft_status try_exchanges(search *s)
+{
+    bfft_plan *plan = s->plan;
+    int estimated = s->best.exchange;
+    for (int exchange = BFFT_PLAIN_TRANSPORT; exchange <= bfft_transport_count(); exchange++) {
+        if (exchange == estimated || !bfft_setup_may_try(plan, exchange))
+            continue;
+        bfft_choices choices;
+        BFFT_TRY(bfft_setup_estimate(plan, exchange, &choices));
+        choices.passes = s->best.passes;
+        BFFT_TRY(try_choices(s, choices));
+    }
+    bfft_choices choices = s->best;
+    for (choices.chunks = 1; choices.chunks <= 16 && !plan->options.chunks && !plan->options.memory;
+         choices.chunks *= 4)
+        BFFT_TRY(try_choices(s, choices));
+    choices = s->best;
+    choices.pencils = !choices.pencils;
+    if (plan->problem.transform.ndim > 2 && plan->problem.place_count > 3)
+        BFFT_TRY(try_choices(s, choices));
+    return BFFT_OK;
+}
+
+/* Whether the passes of some place are free to choose. */
+static bool has_candidates(const bfft_plan *plan)
+{
+    for (int place = 0; place < plan->problem.place_count && !plan->options.passes; place++)
+        if (plan->request.abilities[place].rules->candidates[BFFT_PASSES_FEWEST])
+            return true;
+    return false;
+}
+
 /* One kind of choice at a time, starting from the estimate's, which the plan has. */
 static bfft_status measure(bfft_plan *plan)
 {
@@ -117,20 +175,13 @@ static bfft_status measure(bfft_plan *plan)
     BFFT_TRY(bfft_setup_time(plan, &s.best_seconds));
     bfft_forecast forecast;
     BFFT_TRY(bfft_forecast_make(&forecast, plan, s.best));
-    s.most_bytes = bfft_max(forecast.bytes, bfft_setup_memory_bound(plan));
-    int estimated = s.best.exchange;
-    for (int exchange = BFFT_PLAIN_TRANSPORT; exchange <= bfft_transport_count(); exchange++) {
-        if (exchange == estimated || !bfft_setup_may_try(plan, exchange))
-            continue;
-        bfft_choices choices;
-        BFFT_TRY(bfft_setup_estimate(plan, exchange, &choices));
-        BFFT_TRY(try_choices(&s, choices));
-    }
-    for (int chunks = 1; chunks <= 16 && !plan->options.chunks && !plan->options.memory;
-         chunks *= 4)
-        BFFT_TRY(try_choices(&s, (bfft_choices){s.best.exchange, chunks, s.best.pencils}));
-    if (plan->problem.transform.ndim > 2 && plan->problem.place_count > 3)
-        BFFT_TRY(try_choices(&s, (bfft_choices){s.best.exchange, s.best.chunks, !s.best.pencils}));
+    s.most_bytes = plan->options.memory && plan->problem.rank_count == 1
+                       ? forecast.bytes
+                       : bfft_max(forecast.bytes, bfft_setup_memory_bound(plan));
+    if (has_candidates(plan))
+        BFFT_TRY(try_passes(&s));
+    if (plan->problem.rank_count > 1)
+        BFFT_TRY(try_exchanges(&s));
 
     if (!same_choices(plan->choices, s.best))
         BFFT_TRY(bfft_setup_attempt(plan, s.best, false));
@@ -163,6 +214,11 @@ static bfft_status attempt_saved(bfft_plan *plan, bfft_choices choices)
     int chunks = plan->options.chunks   ? plan->options.chunks
                  : plan->options.memory ? BFFT_MAX_CHUNKS
                                         : choices.chunks;
+    if (plan->options.passes)
+        choices.passes = bfft_options_passes(&plan->options);
+    /* One rank has only its passes to choose. */
+    if (plan->problem.rank_count == 1)
+        return bfft_setup_choose(plan, choices.passes);
     if (choices.chunks != chunks || !bfft_setup_may_try(plan, choices.exchange))
         return BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
                          "the options exchange, chunks and memory rule it out");
@@ -182,12 +238,14 @@ static bfft_status use_saved(bfft_plan *plan, bool *used)
         status = bfft_tuning_file_find(plan->options.tuning_file, make_key(plan), &saved.choices,
                                        &saved.found);
     BFFT_TRY(bfft_internal_group_agree(plan->group, status));
-    BFFT_TRY(plan->group->api->broadcast(plan->group, &saved, sizeof saved, 0));
+    if (plan->group)
+        BFFT_TRY(plan->group->api->broadcast(plan->group, &saved, sizeof saved, 0));
     status = saved.found ? attempt_saved(plan, saved.choices) : BFFT_ERR_UNSUPPORTED;
     *used = status == BFFT_OK;
-    if (*used)
+    if (*used) {
+        bfft_text_free(&plan->reasons);
         bfft_text_add(&plan->reasons, "from the tuning file");
-    else if (saved.found)
+    } else if (saved.found)
         bfft_text_add(&plan->reasons, "the tuning file's choice cannot serve: %s; ",
                       bfft_last_error());
     else
@@ -198,15 +256,15 @@ static bfft_status use_saved(bfft_plan *plan, bool *used)
 
 bfft_status bfft_setup_tune(bfft_plan *plan)
 {
-    /* All the choices are about other ranks. */
-    if (bfft_group_size(plan->group) == 1 || plan->options.compile_for[0])
-        return bfft_setup_choose(plan);
+    bfft_passes passes = bfft_options_passes(&plan->options);
+    if ((plan->problem.rank_count == 1 && !has_candidates(plan)) || plan->options.compile_for[0])
+        return bfft_setup_choose(plan, passes);
     bool used = false;
     if (plan->options.tuning_file)
         BFFT_TRY(use_saved(plan, &used));
     if (used)
         return BFFT_OK;
-    BFFT_TRY(bfft_setup_choose(plan));
+    BFFT_TRY(bfft_setup_choose(plan, passes));
     if (plan->options.effort != BFFT_EFFORT_MEASURE)
         return BFFT_OK;
     BFFT_TRY(measure(plan));

@@ -16,15 +16,26 @@
 #include <unistd.h>
 
 #define MAGIC "brickfft-tuning"
-#define FORMAT_VERSION "1"
+/* Format 2 has the field passes. A file stays in format 1, which all releases read, until an entry
+ * needs that. */
+#define NEWEST_FORMAT 2
 #define BLANKS " \t"
 /* This ends a line that a crash left unfinished, so that readers go on skipping it. */
 #define CUT_MARK " # cut short"
 
-typedef enum field { PROBLEM, HARDWARE, LIBRARY, EXCHANGE, CHUNKS, MIDDLE, FIELD_COUNT } field;
+typedef enum field {
+    PROBLEM,
+    HARDWARE,
+    LIBRARY,
+    EXCHANGE,
+    CHUNKS,
+    MIDDLE,
+    PASSES,
+    FIELD_COUNT
+} field;
 
-static const char *const field_names[] = {"problem",  "hardware", "library",
-                                          "exchange", "chunks",   "middle"};
+static const char *const field_names[] = {"problem", "hardware", "library", "exchange",
+                                          "chunks",  "middle",   "passes"};
 
 typedef struct release {
     uint64_t numbers[3];
@@ -32,7 +43,8 @@ typedef struct release {
 
 typedef struct reader {
     bfft_tuning_key key;
-    bool has_header, found;
+    int format; /* the newest that a header has named, or 0 */
+    bool found;
     bfft_choices choices;
     release newest; /* that wrote the choices */
     bool is_cut;    /* its last line was not written to its end */
@@ -93,10 +105,18 @@ static bfft_status read_entry(reader *r, const char *const *values)
         return is_ours ? BFFT_FAIL(BFFT_ERR_IO, "chunks is \"%.40s\", not 1 to %d", values[CHUNKS],
                                    BFFT_MAX_CHUNKS)
                        : BFFT_OK;
+    bfft_passes passes = BFFT_PASSES_LINES;
+    while (values[PASSES] && passes < BFFT_PASSES_COUNT &&
+           strcmp(values[PASSES], bfft_passes_name(passes)) != 0)
+        passes++;
+    if (passes == BFFT_PASSES_COUNT)
+        return is_ours ? BFFT_FAIL(BFFT_ERR_IO, "passes is \"%.40s\", not lines, cached or fewest",
+                                   values[PASSES])
+                       : BFFT_OK;
     release writer = read_release(values[LIBRARY]);
     if (key.problem == r->key.problem && key.hardware == r->key.hardware &&
         !is_older(writer, r->newest)) {
-        r->choices = (bfft_choices){exchange, (int)chunks, pencils};
+        r->choices = (bfft_choices){exchange, (int)chunks, pencils, passes};
         r->newest = writer;
         r->found = true;
     }
@@ -113,27 +133,29 @@ static bfft_status read_line(reader *r, char *line)
     /* Two jobs that start a file at once, or files that were joined, repeat the first line. */
     if (strcmp(word, MAGIC) == 0) {
         const char *version = strtok_r(NULL, BLANKS, &rest);
-        if (!version || strcmp(version, FORMAT_VERSION) != 0)
-            return BFFT_FAIL(BFFT_ERR_IO,
-                             "its format is \"%.40s\", and this release reads " FORMAT_VERSION,
-                             version ? version : "");
-        r->has_header = true;
+        int format = version && strlen(version) == 1 ? *version - '0' : 0;
+        if (format < 1 || format > NEWEST_FORMAT)
+            return BFFT_FAIL(BFFT_ERR_IO, "its format is \"%.40s\", and this release reads 1 to %d",
+                             version ? version : "", NEWEST_FORMAT);
+        r->format = format > r->format ? format : r->format;
         return BFFT_OK;
     }
-    if (!r->has_header)
+    if (!r->format)
         return BFFT_FAIL(BFFT_ERR_IO, "it is not a tuning file, which starts with \"" MAGIC "\"");
 
     const char *values[FIELD_COUNT] = {0};
+    bool names_passes = false;
     for (; word; word = strtok_r(NULL, BLANKS "=", &rest)) {
         field f = PROBLEM;
         while (f < FIELD_COUNT && strcmp(word, field_names[f]) != 0)
             f++;
         if (f == FIELD_COUNT || values[f])
             return BFFT_FAIL(BFFT_ERR_IO, "\"%.40s\" is not a field, or comes twice", word);
+        names_passes |= f == PASSES;
         values[f] = strtok_r(NULL, BLANKS "=", &rest);
     }
     for (field f = PROBLEM; f < FIELD_COUNT; f++)
-        if (!values[f])
+        if (!values[f] && (f != PASSES || names_passes))
             return BFFT_FAIL(BFFT_ERR_IO, "the field %s is missing", field_names[f]);
     return read_entry(r, values);
 }
@@ -147,7 +169,7 @@ static bool stops_within(const char *text, const char *word)
 static bool is_unfinished(const char *line)
 {
     if (strncmp(line, "problem=", strlen("problem=")) != 0 || strchr(line, '#'))
-        return stops_within(line, "problem=") || stops_within(line, MAGIC " " FORMAT_VERSION);
+        return stops_within(line, "problem=") || stops_within(line, MAGIC " 1");
     const char *middle = strstr(line, "middle");
     return !middle || stops_within(middle, "middle=slabs") ||
            stops_within(middle, "middle=pencils");
@@ -255,15 +277,18 @@ static bfft_status append(const char *path, int file, bfft_tuning_key key, bfft_
     if (size > 0 && pread(file, &last, 1, size - 1) != 1)
         return fail_with_errno("read", path);
     bfft_text text = {0};
+    int format = choices.passes == BFFT_PASSES_LINES ? 1 : 2;
+    bfft_text_add(&text, "%s", r.is_cut ? CUT_MARK "\n" : last == '\n' ? "" : "\n");
+    if (r.format < format)
+        bfft_text_add(&text, MAGIC " %d\n", format);
     bfft_text_add(&text,
-                  "%s%sproblem=%016" PRIx64 " hardware=%016" PRIx64
-                  " library=%s exchange=%s chunks=%d middle=%s # %s\n",
-                  r.is_cut       ? CUT_MARK "\n"
-                  : last == '\n' ? ""
-                                 : "\n",
-                  r.has_header ? "" : MAGIC " " FORMAT_VERSION "\n", key.problem, key.hardware,
-                  bfft_version(), bfft_transport_name(choices.exchange), choices.chunks,
-                  choices.pencils ? "pencils" : "slabs", comment);
+                  "problem=%016" PRIx64 " hardware=%016" PRIx64 " library=%s exchange=%s chunks=%d",
+                  key.problem, key.hardware, bfft_version(), bfft_transport_name(choices.exchange),
+                  choices.chunks);
+    /* The field middle comes last, so that a line which has it is whole. */
+    if (format > 1)
+        bfft_text_add(&text, " passes=%s", bfft_passes_name(choices.passes));
+    bfft_text_add(&text, " middle=%s # %s\n", choices.pencils ? "pencils" : "slabs", comment);
     bfft_status status = text.failed ? BFFT_OUT_OF_MEMORY() : write_whole(path, file, &text, size);
     bfft_text_free(&text);
     return status;

@@ -51,6 +51,7 @@ __attribute__((constructor)) static void read_environment(void)
         (sim_platform){.cuda_version = version_from("BFFT_SIM_CUDA", 1300),
                        .cuda_driver_version = version_from("BFFT_SIM_CUDA_DRIVER", 1300),
                        .capability = (int)number_from("BFFT_SIM_CAPABILITY", 90),
+                       .cache_bytes = (int)number_from("BFFT_SIM_L2_BYTES", 50 << 20),
                        .hip_version = version_from("BFFT_SIM_HIP", 700),
                        .reaches_host_memory = number_from("BFFT_SIM_HOST_MEMORY", 0) != 0};
 

@@ -108,6 +108,8 @@ static sim_result get_attribute(int *value, CUdevice_attribute attribute, int de
         return sim_answer(value, sim_get_platform()->capability % 10);
     case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
         return sim_answer(value, sim_get_platform()->reaches_host_memory);
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE:
+        return sim_answer(value, sim_get_platform()->cache_bytes);
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
         return sim_answer(value, sim_warp_width(device));
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:

@@ -90,6 +90,8 @@ static sim_result get_properties(hipDeviceProp_t *properties)
 static sim_result get_attribute(int *value, hipDeviceAttribute_t attribute)
 {
     switch (attribute) {
+    case hipDeviceAttributeL2CacheSize:
+        return sim_answer(value, sim_get_platform()->cache_bytes);
     case hipDeviceAttributeWarpSize:
         return sim_answer(value, sim_warp_width(current));
     case hipDeviceAttributeMaxSharedMemoryPerBlock:

@@ -66,17 +66,20 @@ static bfft_status describe_target(bfft_gpu_target *target, CUdevice device)
     int major = 0;
     int minor = 0;
     int shared_bytes = 0;
-    *target = (bfft_gpu_target)BFFT_CUDA_TARGET("", 0);
+    int cache_bytes = 0;
+    *target = (bfft_gpu_target){BFFT_CUDA_TARGET};
     const struct {
         int *value;
         CUdevice_attribute attribute;
     } queries[] = {{&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
                    {&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
                    {&target->warp_width, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+                   {&cache_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE},
                    {&shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN}};
     for (int i = 0; i < BFFT_COUNT_OF(queries); i++)
         BFFT_TRY(CALL(cuDeviceGetAttribute, queries[i].value, queries[i].attribute, device));
 
+    target->cache_bytes = cache_bytes;
     target->shared_bytes = bfft_max(shared_bytes, DEFAULT_SHARED_BYTES);
     snprintf(target->architecture, sizeof target->architecture, "sm_%d%d", major, minor);
     return BFFT_OK;

@@ -4,10 +4,8 @@
 
 #include "device/backend.h"
 
-#define BFFT_CUDA_TARGET(architecture, shared_bytes)                                               \
-    {                                                                                              \
-        BFFT_CUDA, architecture, 32, shared_bytes, INT64_MAX, true                                 \
-    }
+#define BFFT_CUDA_TARGET                                                                           \
+    .backend = BFFT_CUDA, .max_launch_threads = INT64_MAX, .bounds_blocks = true
 
 extern const bfft_vendor_parts bfft_cuda_parts;
 extern const bfft_compiler bfft_cuda_compiler;

@@ -6,14 +6,30 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#define TARGET(architecture, warp_width, shared_kib)                                               \
-    BFFT_HIP_TARGET(architecture, warp_width, INT64_C(1024) * (shared_kib))
+/* A multiprocessor is a compute unit, or on Radeon a pair of them. The cache is that of the
+ * family's best-known card; a real GPU reports its own. */
+#define TARGET(name, width, shared_kib, cache_mib, registers, register_step, waves)                \
+    {                                                                                              \
+        BFFT_HIP_TARGET, .architecture = {name}, .warp_width = (width),                            \
+                         .shared_bytes = INT64_C(1024) * (shared_kib),                             \
+                         .cache_bytes = (int64_t)(cache_mib) << 20, .multiprocessor = {            \
+                             registers,                                                            \
+                             register_step,                                                        \
+                             waves,                                                                \
+                             1024 / (width),                                                       \
+                             64 / (width) * (shared_kib),                                          \
+                             0,                                                                    \
+                             512                                                                   \
+                         }                                                                         \
+    }
 
 static const bfft_gpu_target targets[] = {
-    TARGET("gfx906", 64, 64),  TARGET("gfx908", 64, 64),  TARGET("gfx90a", 64, 64),
-    TARGET("gfx942", 64, 64),  TARGET("gfx950", 64, 160), TARGET("gfx1030", 32, 64),
-    TARGET("gfx1100", 32, 64), TARGET("gfx1101", 32, 64), TARGET("gfx1102", 32, 64),
-    TARGET("gfx1200", 32, 64), TARGET("gfx1201", 32, 64)};
+    TARGET("gfx906", 64, 64, 4, 256, 4, 10),    TARGET("gfx908", 64, 64, 8, 256, 4, 10),
+    TARGET("gfx90a", 64, 64, 8, 512, 8, 8),     TARGET("gfx942", 64, 64, 4, 512, 8, 8),
+    TARGET("gfx950", 64, 160, 4, 512, 8, 8),    TARGET("gfx1030", 32, 64, 4, 1024, 16, 16),
+    TARGET("gfx1100", 32, 64, 6, 1536, 24, 16), TARGET("gfx1101", 32, 64, 4, 1536, 24, 16),
+    TARGET("gfx1102", 32, 64, 2, 1024, 16, 16), TARGET("gfx1200", 32, 64, 4, 1536, 24, 16),
+    TARGET("gfx1201", 32, 64, 8, 1536, 24, 16)};
 
 static bfft_markers roctx;
 

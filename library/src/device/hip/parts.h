@@ -6,10 +6,7 @@
 
 /* HIP's second launch bound counts waves and not blocks. Its GPUs have enough registers, so that
  * bound is not used. */
-#define BFFT_HIP_TARGET(architecture, warp_width, shared_bytes)                                    \
-    {                                                                                              \
-        BFFT_HIP, architecture, warp_width, shared_bytes, UINT32_MAX, false                        \
-    }
+#define BFFT_HIP_TARGET .backend = BFFT_HIP, .max_launch_threads = UINT32_MAX
 
 extern const bfft_vendor_parts bfft_hip_parts;
 extern const bfft_compiler bfft_hip_compiler;

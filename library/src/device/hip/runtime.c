@@ -87,15 +87,18 @@ static bfft_status open_gpu(bfft_gpu *gpu, int index)
     hipDeviceProp_t properties;
     int warp_width = 0;
     int shared_bytes = 0;
+    int cache_bytes = 0;
     int pageable = 0;
     BFFT_TRY(CALL(hipGetDeviceProperties, &properties, index));
     BFFT_TRY(CALL(hipDeviceGetAttribute, &warp_width, hipDeviceAttributeWarpSize, index));
     BFFT_TRY(CALL(hipDeviceGetAttribute, &shared_bytes, hipDeviceAttributeMaxSharedMemoryPerBlock,
                   index));
+    BFFT_TRY(CALL(hipDeviceGetAttribute, &cache_bytes, hipDeviceAttributeL2CacheSize, index));
     BFFT_TRY(CALL(hipDeviceGetAttribute, &pageable, hipDeviceAttributePageableMemoryAccess, index));
     *gpu = (bfft_gpu){.api = &hip_api,
                       .index = index,
-                      .target = BFFT_HIP_TARGET("", warp_width, shared_bytes),
+                      .target = {BFFT_HIP_TARGET, .warp_width = warp_width,
+                                 .shared_bytes = shared_bytes, .cache_bytes = cache_bytes},
                       .reaches_host_memory = pageable != 0};
     snprintf(gpu->name, sizeof gpu->name, "%.127s", properties.name);
     /* Code for plain "gfx90a" runs in every mode, such as "gfx90a:sramecc+:xnack-". */

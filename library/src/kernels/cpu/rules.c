@@ -141,6 +141,7 @@ const bfft_rules bfft_cpu_rules = {
     .shuns_brick = shuns_brick,
     .pass_seconds = bfft_nominal_pass_seconds,
     .pad_stride = pad_stride,
+    .prefers_planes = true,
     /* With the line's dimension second, each plane of tiles is read in sequence. */
     .faster_than_line = 1,
     .least_row_bytes = BFFT_CPU_ROW_BYTES,

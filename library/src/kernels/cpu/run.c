@@ -185,9 +185,12 @@ static bfft_status prepare_planes(bfft_cpu_pass *prepared, const bfft_cpu_contex
         int64_t positions =
             k == 0 ? bfft_line_output_count(&op->line) : bfft_line_input_count(&op->line);
         extent[op->line.dim] = op->window.count ? op->window.count : positions;
+        /* Each half has its transform, and the twiddle that is next to it. */
+        const bfft_op *first = k == 0 ? pass->ops : op,
+                      *last = k == 0 ? op : &pass->ops[pass->op_count - 1];
         planes->halves[k] = *pass;
-        planes->halves[k].ops[0] = *op;
-        planes->halves[k].op_count = 1;
+        planes->halves[k].op_count = (int)(last - first) + 1;
+        memcpy(planes->halves[k].ops, first, (size_t)(last - first + 1) * sizeof *first);
     }
     planes->halves[0].scale = 1;
     planes->depth_dim = find_depth_dim(pass, extent, context->caches);

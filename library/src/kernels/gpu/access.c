@@ -7,11 +7,10 @@
 
 #include <stdio.h>
 
-/* Up to this many segments are arguments, and are picked without a memory access. */
-#define MAX_ARGUMENT_SEGMENTS 4
 #define MAX_BUFFERS 64
 #define MAX_SEGMENT_WORDS (2 * BFFT_PASS_MAX_DIMS + BFFT_MAX_DIMS + 9)
 
+/* The passes of a launch share one text, which does all that any of them needs. */
 typedef struct view_writer {
     bfft_writer *w;
     const bfft_view *view;
@@ -19,51 +18,62 @@ typedef struct view_writer {
     int side, line_dim;
     int64_t count; /* the positions of a line */
     const char *type;
+    int segment_count;
     bool gaps;        /* some positions lie in no segment */
     bool scales;      /* some segment multiplies its values */
     bool clears;      /* some segment drops its imaginary parts */
     bool unit_stride; /* every segment is contiguous along the line */
+    bool even;        /* every other stride is even */
     bool far;         /* offsets along the line need 64 bits */
     bool in_table;    /* the segments are too many to be arguments */
     bool converts;    /* some segment is narrow or planar */
 } view_writer;
 
-static view_writer examine(bfft_writer *w, const bfft_pass *pass, int side)
+static void examine_segments(view_writer *v, const bfft_pass *pass)
 {
-    const bfft_line *line = bfft_pass_first_line(pass);
-    const bfft_view *view = &pass->views[side];
-    view_writer v = {.w = w,
-                     .view = view,
-                     .modulation = bfft_pass_modulation(pass, (bfft_side)side),
-                     .side = side,
-                     .line_dim = line->dim,
-                     .count = bfft_pass_positions(pass, (bfft_side)side),
-                     .type = view->real ? "bfft_real" : "bfft_complex",
-                     .unit_stride = true,
-                     .in_table = view->segment_count > MAX_ARGUMENT_SEGMENTS};
+    const bfft_view *view = &pass->views[v->side];
     int64_t covered = 0;
     for (int i = 0; i < view->segment_count; i++) {
         const bfft_segment *segment = &view->segments[i];
         covered += segment->end - segment->begin;
-        v.scales |= segment->re_scale != 1 || segment->im_scale != 1;
-        v.clears |= segment->im_scale == 0;
-        v.converts |= !bfft_segment_is_native(segment);
-        v.unit_stride &= segment->stride[line->dim] == 1;
-        v.far |= bfft_abs(segment->stride[line->dim]) > INT32_MAX / (2 * v.count);
+        v->scales |= segment->re_scale != 1 || segment->im_scale != 1;
+        v->clears |= segment->im_scale == 0;
+        v->converts |= !bfft_segment_is_native(segment);
+        v->unit_stride &= segment->stride[v->line_dim] == 1;
+        v->far |= bfft_abs(segment->stride[v->line_dim]) > INT32_MAX / (2 * v->count);
+        for (int d = 0; d < pass->ndim; d++)
+            v->even &= d == v->line_dim || segment->stride[d] % 2 == 0;
     }
-    v.gaps = covered < v.count;
+    v->gaps |= covered < v->count;
+    v->segment_count = (int)bfft_max(v->segment_count, view->segment_count);
+}
+
+static view_writer examine(const bfft_launch *launch, const bfft_pass *pass, int side)
+{
+    const bfft_view *view = &pass->views[side];
+    view_writer v = {.view = view,
+                     .modulation = bfft_pass_modulation(pass, (bfft_side)side),
+                     .side = side,
+                     .line_dim = view->dim,
+                     .count = bfft_pass_positions(pass, (bfft_side)side),
+                     .type = view->real ? "bfft_real" : "bfft_complex",
+                     .unit_stride = true,
+                     .even = true};
+    for (int i = 0; i < launch->count; i++)
+        examine_segments(&v, launch->passes[i]);
+    v.in_table = v.segment_count > BFFT_MAX_ARGUMENT_SEGMENTS;
     return v;
 }
 
-bool bfft_access_has_pairs(const bfft_pass *pass, int side)
+bool bfft_access_has_pairs(const bfft_launch *launch, int side)
 {
-    view_writer v = examine(NULL, pass, side);
+    const bfft_pass *pass = launch->passes[0];
+    if (side >= BFFT_SIDE_COUNT || bfft_pass_line_count(pass) == 0)
+        return false;
+    view_writer v = examine(launch, pass, side);
     const bfft_line *line = side ? bfft_pass_last_line(pass) : bfft_pass_first_line(pass);
-    bool even = line->length % 2 == 0 && side < BFFT_SIDE_COUNT && !v.converts;
-    for (int d = 0; d < pass->ndim; d++)
-        even &= d == line->dim || v.view->segments[0].stride[d] % 2 == 0;
-    return even && line->kind == (side ? BFFT_LINE_C2R : BFFT_LINE_R2C) &&
-           v.view->segment_count == 1 && v.unit_stride && !v.gaps && !v.scales;
+    return line->kind == (side ? BFFT_LINE_C2R : BFFT_LINE_R2C) && line->length % 2 == 0 &&
+           v.even && v.segment_count == 1 && v.unit_stride && !v.gaps && !v.scales && !v.converts;
 }
 
 static void write_types(const view_writer *v)
@@ -96,7 +106,7 @@ static int pack_segment(const view_writer *v, const bfft_segment *segment, bfft_
     words[count++] = (bfft_word){.value = segment->begin};
     words[count++] = (bfft_word){.value = segment->end};
     for (int i = 0; i < w->dim_count; i++)
-        words[count++] = (bfft_word){.value = segment->stride[w->dims[i]]};
+        words[count++] = (bfft_word){.value = segment->stride[bfft_writer_dim(w, v->side, i)]};
     words[count++] = (bfft_word){.value = stride};
     if (v->converts)
         words[count++] = (bfft_word){.value = bfft_form_of(segment)};
@@ -110,36 +120,48 @@ static int pack_segment(const view_writer *v, const bfft_segment *segment, bfft_
             .value = segment->index[axis] -
                      (axis == v->view->axis_of[v->line_dim] ? segment->begin * step : 0)};
     for (int i = 0; i < w->dim_count; i++)
-        words[count++] = (bfft_word){.value = segment->index_step[w->dims[i]]};
+        words[count++] = (bfft_word){.value = segment->index_step[bfft_writer_dim(w, v->side, i)]};
     words[count++] = (bfft_word){.value = step};
     return count;
 }
 
-/* Writes the function that finds the element at a position, given its segment. The text calls the
- * result a bfft_place, which has nothing to do with the planner's places. */
-static void write_address_function(const view_writer *v)
+/* Writes the functions that find a line in a segment, and then an element in that line. The text
+ * calls the element a bfft_place, which has nothing to do with the planner's places. */
+static void write_address_functions(const view_writer *v)
 {
     bfft_writer *w = v->w;
     int side = v->side, last = w->dim_count;
     BFFT_FUNCTIONS(
         w,
-        "BFFT_INLINE bfft_place bfft_place%d(const bfft_segment%d *s, int64_t buffer, const bfft_coordinates *c, bfft_index p)\n"
+        "BFFT_INLINE bfft_row bfft_row%d(const bfft_segment%d *s, int64_t buffer, const bfft_coordinates *c)\n"
         "{\n"
-        "    bfft_place at = {0};\n"
-        "    int64_t line = s->offset",
+        "    bfft_row row;\n"
+        "    row.buffer = (void *)buffer;\n"
+        "    row.offset = s->offset",
         side, side);
     for (int i = 0; i < last; i++)
         BFFT_FUNCTIONS(w, " + c->x%d * s->stride[%d]", i, i);
+    BFFT_FUNCTIONS(
+        w,
+        ";\n"
+        "    row.address = (void *)(buffer + row.offset * (int64_t)sizeof(%s));\n"
+        "    return row;\n"
+        "}\n"
+        "BFFT_INLINE bfft_place bfft_place%d(const bfft_segment%d *s, const bfft_row *row, const bfft_coordinates *c, bfft_index p)\n"
+        "{\n"
+        "    bfft_place at = {0};\n"
+        "    const int64_t line = row->offset",
+        v->type, side, side);
     if (v->unit_stride)
         BFFT_FUNCTIONS(w, ", along = p;\n");
     else
         BFFT_FUNCTIONS(w, ", along = p * (%s)s->stride[%d];\n", v->far ? "int64_t" : "int", last);
     if (v->converts)
-        BFFT_FUNCTIONS(w, "    at.address = (void *)buffer;\n"
+        BFFT_FUNCTIONS(w, "    at.address = row->buffer;\n"
                           "    at.offset = line + along;\n"
                           "    at.form = (int)s->form;\n");
     else
-        BFFT_FUNCTIONS(w, "    at.address = (%s *)buffer + line + along;\n", v->type);
+        BFFT_FUNCTIONS(w, "    at.address = (%s *)row->address + along;\n", v->type);
     BFFT_FUNCTIONS(w, "    at.exists = %s;\n",
                    v->gaps ? "p >= (bfft_index)s->begin && p < (bfft_index)s->end" : "1");
     if (v->scales)
@@ -147,7 +169,7 @@ static void write_address_function(const view_writer *v)
                           "    at.im = s->im;\n");
     if (v->view->callbacks) {
         BFFT_FUNCTIONS(w,
-                       "    at.span.buffer = (void *)buffer;\n"
+                       "    at.span.buffer = row->buffer;\n"
                        "    at.span.offset = line + along;\n"
                        "    at.span.stride = s->span_stride;\n"
                        "    at.span.count = 1;\n"
@@ -157,7 +179,7 @@ static void write_address_function(const view_writer *v)
                        v->view->axis_of[v->line_dim]);
         for (int i = 0; i < last; i++)
             BFFT_FUNCTIONS(w, "    at.span.index[%d] += c->x%d * s->step[%d];\n",
-                           v->view->axis_of[w->dims[i]], i, i);
+                           v->view->axis_of[bfft_writer_dim(w, v->side, i)], i, i);
         BFFT_FUNCTIONS(w, "    at.span.index[%d] += p * s->step[%d];\n",
                        v->view->axis_of[v->line_dim], last);
     }
@@ -165,13 +187,24 @@ static void write_address_function(const view_writer *v)
                       "}\n");
 }
 
+/* A pass with fewer segments than the text gets empty ones past the end of its lines. */
+static bfft_segment segment_of(const view_writer *v, int number)
+{
+    if (number < v->view->segment_count)
+        return v->view->segments[number];
+    bfft_segment empty = v->view->segments[0];
+    empty.begin = empty.end = v->count;
+    return empty;
+}
+
 static void write_search_in_arguments(const view_writer *v)
 {
     bfft_writer *w = v->w;
     int side = v->side;
-    for (int i = 0; i < v->view->segment_count; i++) {
+    for (int i = 0; i < v->segment_count; i++) {
         bfft_word words[MAX_SEGMENT_WORDS];
-        int count = pack_segment(v, &v->view->segments[i], words);
+        bfft_segment segment = segment_of(v, i);
+        int count = pack_segment(v, &segment, words);
         for (int k = 0; k < count; k++)
             bfft_writer_add_word(w, words[k]);
         char name[32];
@@ -184,7 +217,7 @@ static void write_search_in_arguments(const view_writer *v)
                            "    if (p >= (bfft_index)a->%s.begin)\n"
                            "        at = ",
                            name);
-        BFFT_FUNCTIONS(w, "bfft_place%d(&a->%s, a->%s.buffer, c, p);\n", side, name, name);
+        BFFT_FUNCTIONS(w, "bfft_place%d(&a->%s, &c->row%d_%d, c, p);\n", side, name, side, i);
     }
     BFFT_FUNCTIONS(w, "    return at;\n");
 }
@@ -237,7 +270,10 @@ static bfft_status write_search_in_table(const view_writer *v)
         BFFT_FUNCTIONS(w, "    buffer = (int)s->buffer == %d ? a->buffer%d_%d : buffer;\n", number,
                        side, number);
     }
-    BFFT_FUNCTIONS(w, "    return bfft_place%d(s, buffer, c, p);\n", side);
+    BFFT_FUNCTIONS(w,
+                   "    const bfft_row row = bfft_row%d(s, buffer, c);\n"
+                   "    return bfft_place%d(s, &row, c, p);\n",
+                   side, side);
     return BFFT_OK;
 }
 
@@ -264,24 +300,44 @@ static void write_twiddle_lookup(const view_writer *v)
                    type, type, v->side, (long long)low - 1, v->side, (long long)low, bits);
 }
 
+/* Writes the function that works out, once for a line, what all its accesses share. The compiler
+ * would find that too, but takes long over it. */
+static void write_entry(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    int side = v->side;
+    BFFT_FUNCTIONS(w,
+                   "BFFT_INLINE void bfft_enter%d(const bfft_pass *a, bfft_coordinates *c)\n"
+                   "{\n",
+                   side);
+    for (int i = 0; i < v->segment_count && !v->in_table; i++)
+        BFFT_FUNCTIONS(
+            w, "    c->row%d_%d = bfft_row%d(&a->segment%d_%d, a->segment%d_%d.buffer, c);\n", side,
+            i, side, side, i, side, i);
+    if (v->modulation->kind != BFFT_MODULATE_NONE) {
+        const char *name = side ? "store_weight" : "load_weight";
+        bfft_writer_add_integer(w, "origin", side, v->modulation->origin);
+        BFFT_FUNCTIONS(w, "    c->weighed = a->origin%d", side);
+        for (int i = 0; i < w->dim_count; i++) {
+            bfft_writer_add_integer(w, name, i, v->modulation->weight[bfft_writer_dim(w, side, i)]);
+            BFFT_FUNCTIONS(w, " + c->x%d * a->%s%d", i, name, i);
+        }
+        BFFT_FUNCTIONS(w, ";\n");
+    }
+    BFFT_FUNCTIONS(w, "}\n");
+}
+
 static void write_modulation(const view_writer *v)
 {
     bfft_writer *w = v->w;
     const bfft_modulation *modulation = v->modulation;
     int side = v->side;
-    bfft_writer_add_integer(w, "origin", side, modulation->origin);
     BFFT_FUNCTIONS(
         w,
-        "BFFT_INLINE bfft_complex bfft_turn%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
+        "BFFT_INLINE bfft_complex bfft_turn%d(const bfft_pass *a, const bfft_coordinates *c, bfft_index p)\n"
         "{\n"
-        "    int64_t x = a->origin%d",
-        side, side);
-    for (int i = 0; i < w->dim_count; i++) {
-        bfft_writer_add_integer(w, side ? "store_weight" : "load_weight", i,
-                                modulation->weight[w->dims[i]]);
-        BFFT_FUNCTIONS(w, " + c->x%d * a->%s_weight%d", i, side ? "store" : "load", i);
-    }
-    BFFT_FUNCTIONS(w, ";\n");
+        "    const int64_t x = c->weighed;\n",
+        side);
     if (modulation->kind == BFFT_MODULATE_TWIDDLE) {
         write_twiddle_lookup(v);
     } else {
@@ -310,7 +366,7 @@ static void write_move(const view_writer *v)
                        side, side, value, side);
     }
     if (v->converts)
-        bfft_forms_write_move(w, v->view, side);
+        bfft_forms_write_move(w, side);
     else if (side)
         BFFT_FUNCTIONS(w, "        BFFT_STORE((%s *)at.address, %s);\n", v->type, value);
     else
@@ -327,7 +383,7 @@ static void write_access(const view_writer *v)
     if (v->side == 0) {
         BFFT_FUNCTIONS(
             w,
-            "BFFT_INLINE bfft_complex bfft_read(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
+            "BFFT_INLINE bfft_complex bfft_read(const bfft_pass *a, const bfft_coordinates *c, bfft_index p)\n"
             "{\n"
             "    bfft_complex v = {0, 0};\n"
             "    bfft_place at = bfft_find0(a, c, p);\n"
@@ -341,9 +397,8 @@ static void write_access(const view_writer *v)
                        table ? "        v = bfft_times(v, bfft_turn0(a, c, p));\n" : "");
         return;
     }
-    BFFT_FUNCTIONS(w,
-                   "BFFT_INLINE bfft_complex bfft_scaled(const bfft_arguments *a, bfft_complex v)\n"
-                   "{\n");
+    BFFT_FUNCTIONS(w, "BFFT_INLINE bfft_complex bfft_scaled(const bfft_pass *a, bfft_complex v)\n"
+                      "{\n");
     if (w->pass->scale != 1) {
         bfft_word words[2];
         int count = bfft_writer_pack_complex(w, w->pass->scale, 0, words);
@@ -356,7 +411,7 @@ static void write_access(const view_writer *v)
         w,
         "    return v;\n"
         "}\n"
-        "BFFT_INLINE void bfft_write(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p, bfft_complex v)\n"
+        "BFFT_INLINE void bfft_write(const bfft_pass *a, const bfft_coordinates *c, bfft_index p, bfft_complex v)\n"
         "{\n"
         "    bfft_place at = bfft_find1(a, c, p);\n"
         "    if (at.exists) {\n"
@@ -375,7 +430,7 @@ static void write_product(const view_writer *v)
     bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_USER, .buffer = v->side});
     BFFT_FUNCTIONS(
         w,
-        "BFFT_INLINE bfft_complex bfft_product(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p, bfft_complex v)\n"
+        "BFFT_INLINE bfft_complex bfft_product(const bfft_pass *a, const bfft_coordinates *c, bfft_index p, bfft_complex v)\n"
         "{\n"
         "    bfft_place at = bfft_find2(a, c, p);\n"
         "%s#if BFFT_CALLBACK2\n"
@@ -390,30 +445,28 @@ static void write_product(const view_writer *v)
         v->view->real ? "bfft_make(v.re * by, v.im * by)" : "bfft_times(v, by)");
 }
 
-static void write_pairs(const view_writer *v)
+static void write_alignment_test(const view_writer *v)
 {
     int side = v->side;
     BFFT_FUNCTIONS(
         v->w,
-        "BFFT_INLINE int bfft_aligned%d(const bfft_arguments *a)\n"
+        "BFFT_INLINE int bfft_aligned%d(const bfft_pass *a)\n"
         "{\n"
         "    return !BFFT_CALLBACK%d && ((a->segment%d_0.buffer + a->segment%d_0.offset * sizeof(bfft_real)) & (sizeof(bfft_complex) - 1)) == 0;\n"
-        "}\n"
-        "BFFT_INLINE bfft_complex *bfft_pair%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
-        "{\n"
-        "    return (bfft_complex *)bfft_find%d(a, c, 0).address + p;\n"
         "}\n",
-        side, side, side, side, side, side);
+        side, side, side, side);
 }
 
 static bfft_status write_view(bfft_writer *w, int side)
 {
-    view_writer v = examine(w, w->pass, side);
+    view_writer v = examine(w->launch, w->pass, side);
+    v.w = w;
     write_types(&v);
-    write_address_function(&v);
+    write_address_functions(&v);
+    write_entry(&v);
     BFFT_FUNCTIONS(
         w,
-        "BFFT_INLINE bfft_place bfft_find%d(const bfft_arguments *a, const bfft_coordinates *c, bfft_index p)\n"
+        "BFFT_INLINE bfft_place bfft_find%d(const bfft_pass *a, const bfft_coordinates *c, bfft_index p)\n"
         "{\n",
         side);
     if (v.in_table)
@@ -427,26 +480,45 @@ static bfft_status write_view(bfft_writer *w, int side)
         write_access(&v);
     else
         write_product(&v);
-    if (bfft_access_has_pairs(w->pass, side))
-        write_pairs(&v);
+    if (bfft_access_has_pairs(w->launch, side))
+        write_alignment_test(&v);
     return BFFT_OK;
+}
+
+static void write_shared_types(bfft_writer *w)
+{
+    bool callbacks = false;
+    bfft_text *text = &w->types;
+    bfft_text_add(text, "typedef struct bfft_row {\n"
+                        "    void *buffer, *address;\n"
+                        "    int64_t offset;\n"
+                        "} bfft_row;\n"
+                        "typedef struct bfft_coordinates {\n"
+                        "    int64_t weighed;\n");
+    for (int i = 0; i < w->dim_count; i++)
+        bfft_text_add(text, "    bfft_index x%d;\n", i);
+    for (int side = 0; side < BFFT_OPERAND_COUNT; side++) {
+        if (w->pass->views[side].segment_count == 0)
+            continue;
+        view_writer v = examine(w->launch, w->pass, side);
+        callbacks |= v.view->callbacks;
+        for (int i = 0; i < v.segment_count && !v.in_table; i++)
+            bfft_text_add(text, "    bfft_row row%d_%d;\n", side, i);
+    }
+    bfft_text_add(text,
+                  "} bfft_coordinates;\n"
+                  "typedef struct bfft_place {\n"
+                  "    void *address;\n"
+                  "    int64_t offset;\n"
+                  "    int form, exists;\n"
+                  "    bfft_real re, im;\n"
+                  "%s} bfft_place;\n",
+                  callbacks ? "    bfft_span span;\n" : "");
 }
 
 bfft_status bfft_access_write(bfft_writer *w)
 {
-    bfft_text_add(&w->types, "typedef struct bfft_place {\n"
-                             "    void *address;\n"
-                             "    int64_t offset;\n"
-                             "    int form, exists;\n"
-                             "    bfft_real re, im;\n"
-                             "    bfft_span span;\n"
-                             "} bfft_place;\n"
-                             "typedef struct bfft_coordinates {\n"
-                             "    bfft_index x0");
-    for (int i = 1; i < w->dim_count; i++)
-        bfft_text_add(&w->types, ", x%d", i);
-    bfft_text_add(&w->types, ";\n"
-                             "} bfft_coordinates;\n");
+    write_shared_types(w);
     bfft_forms_write_functions(w);
     for (int side = 0; side < BFFT_OPERAND_COUNT; side++)
         if (w->pass->views[side].segment_count > 0)

@@ -2,7 +2,7 @@
  * radices, so this file replays a sample of both rounds' accesses on each candidate layout, and
  * counts the bank conflicts. */
 #include "base/arithmetic.h"
-#include "kernels/gpu/schedule.h"
+#include "kernels/gpu/indices.h"
 
 #include <math.h>
 
@@ -14,8 +14,8 @@
 
 typedef struct access {
     int count;
-    int line[SAMPLE_ITEMS], position[SAMPLE_ITEMS];
-    double weight; /* how many such accesses the round makes */
+    bfft_spot spots[SAMPLE_ITEMS]; /* the line is -1 where a thread reads nothing */
+    double weight;                 /* how many such accesses the round makes */
 } access;
 
 typedef enum access_kind { WRITE, READ, MIRRORED_READ } access_kind;
@@ -30,26 +30,17 @@ typedef struct search {
 static void sample_access(search *s, const bfft_schedule *schedule, const bfft_round *round,
                           access_kind kind)
 {
-    int lines = schedule->shape.lines, items = lines * round->items;
+    int items = round->lines * round->items;
     access *a = &s->accesses[s->access_count++];
     a->count = (int)bfft_min(SAMPLE_ITEMS, items);
     a->weight = (double)round->width * items / a->count;
     for (int t = 0; t < a->count; t++) {
-        int j = round->lines_first ? t / lines : t % round->items;
-        a->line[t] = round->lines_first ? t % lines : t / round->items;
-        a->position[t] = kind == WRITE ? j / round->out_span * round->out_span * round->width +
-                                             j % round->out_span
-                         : kind == READ ? j
-                                        : schedule->problem.length - j;
+        bfft_spot *spot = &a->spots[t];
+        *spot = bfft_round_item(round, t);
+        spot->position = bfft_round_position(round, kind == WRITE, spot->position, 0);
+        if (kind != WRITE && !bfft_spot_find_source(schedule, round, kind == MIRRORED_READ, spot))
+            spot->line = -1;
     }
-}
-
-static int element_of(const bfft_shared_layout *layout, int line, int position)
-{
-    if (layout->pad)
-        position += position / layout->period * layout->pad;
-    return line * layout->line_pitch + (layout->line_period ? line / layout->line_period : 0) +
-           position * layout->pitch;
 }
 
 /* Keeps the layout if it takes fewer cycles than the best so far. In a tie it wins if it is
@@ -62,11 +53,11 @@ static void try_layout(search *s, bfft_shared_layout layout)
         return;
     for (const access *a = s->accesses; a && a < s->accesses + s->access_count; a++) {
         for (int first = 0; first < a->count; first += s->at_once) {
-            int uses[ROW_BYTES / 4] = {0}, most = 0;
+            int uses[ROW_BYTES / 4] = {0}, most = 1;
             for (int t = first; t < first + s->at_once && t < a->count; t++) {
-                int *count =
-                    &uses[element_of(&layout, a->line[t], a->position[t]) & (s->at_once - 1)];
-                most = (int)bfft_max(most, ++*count);
+                int bank = bfft_layout_element(&layout, a->spots[t]) & (s->at_once - 1);
+                if (a->spots[t].line >= 0)
+                    most = (int)bfft_max(most, ++uses[bank]);
             }
             layout.least_cycles += a->weight;
             layout.cycles += a->weight * most;
@@ -94,14 +85,14 @@ bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
                                              const bfft_round *writer, const bfft_round *reader,
                                              int64_t max_bytes)
 {
-    int element_bytes = schedule->problem.value_bytes / (schedule->halves ? 2 : 1);
-    int at_once = (int)bfft_max(1, ROW_BYTES / element_bytes), lines = schedule->shape.lines;
+    int element_bytes = bfft_schedule_element_bytes(schedule);
+    int at_once = (int)bfft_max(1, ROW_BYTES / element_bytes), lines = writer->lines;
     int count = writer->out_count, period = writer->out_span * writer->width;
     int pads = writer->butterfly && !reader->mirrors && period < count ? at_once : 1;
     search s = {.at_once = at_once, .best = {.cycles = INFINITY}};
     sample_access(&s, schedule, writer, WRITE);
     sample_access(&s, schedule, reader, READ);
-    if (reader->mirrors && !schedule->problem.mixes)
+    if (reader->mirrors)
         sample_access(&s, schedule, reader, MIRRORED_READ);
 
     bfft_shared_layout dense = make_layout(lines, count, period, 0, 0, false);

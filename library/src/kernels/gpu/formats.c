@@ -25,18 +25,21 @@ static const char *const conversions[][2] = {
      "    return (unsigned short)((bits & 0x7fffffffu) > 0x7f800000u ? bits >> 16 | 0x40u\n"
      "                            : (bits + 0x7fffu + (bits >> 16 & 1)) >> 16);\n"}};
 
-/* Gives a bit for each form that the view's segments have. */
-static unsigned forms_in(const bfft_view *view)
+/* Gives a bit for each form that a view's segments have, in any pass of the launch. */
+static unsigned forms_in(const bfft_launch *launch, int side)
 {
     unsigned forms = 0;
-    for (int i = 0; i < view->segment_count; i++)
-        forms |= 1U << bfft_form_of(&view->segments[i]);
+    for (int k = 0; k < launch->count; k++) {
+        const bfft_view *view = &launch->passes[k]->views[side];
+        for (int i = 0; i < view->segment_count; i++)
+            forms |= 1U << bfft_form_of(&view->segments[i]);
+    }
     return forms;
 }
 
 void bfft_forms_write_functions(bfft_writer *w)
 {
-    unsigned forms = forms_in(&w->pass->views[BFFT_INPUT]) | forms_in(&w->pass->views[BFFT_OUTPUT]);
+    unsigned forms = forms_in(w->launch, BFFT_INPUT) | forms_in(w->launch, BFFT_OUTPUT);
     if (forms == 1)
         return;
     BFFT_FUNCTIONS(w, "typedef union bfft_both {\n"
@@ -108,16 +111,17 @@ static void write_interleaved_move(bfft_writer *w, int side, int format)
 static void add_imaginary_buffer(bfft_writer *w, const bfft_view *view, int side)
 {
     int i = 0;
-    while (!view->segments[i].imaginary)
+    while (i + 1 < view->segment_count && !view->segments[i].imaginary)
         i++;
     bfft_text_add(&w->members, "    void *imaginary%d;\n", side);
     bfft_writer_add_word(
         w, (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = view->segments[i].imaginary});
 }
 
-void bfft_forms_write_move(bfft_writer *w, const bfft_view *view, int side)
+void bfft_forms_write_move(bfft_writer *w, int side)
 {
-    unsigned forms = forms_in(view);
+    const bfft_view *view = &w->pass->views[side];
+    unsigned forms = forms_in(w->launch, side);
     for (int form = 0; form < FORM_COUNT; form++) {
         if (!(forms >> form & 1))
             continue;

@@ -1,25 +1,81 @@
-/* The way into the generator. A kernel is generated once for a pass, without callbacks. Its full
+/* The way into the generator. A kernel is generated once for a launch, without callbacks. Its full
  * text is then put together for each set of callbacks, and its arguments for each launch. */
 #include "kernels/gpu/kernel.h"
 
+#include "base/arithmetic.h"
 #include "base/status.h"
-#include "kernels/gpu/writer.h"
+#include "kernels/gpu/copy.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pass,
-                                   const bfft_gpu_target *target, bool backwards)
-{
-    const bfft_pass lines = bfft_pass_as_lines(pass);
-    bfft_writer w = bfft_writer_start(kernel, &lines, backwards);
-    bfft_status status = bfft_pass_first_line(&lines)->kind == BFFT_LINE_COPY
-                             ? bfft_copy_write(&w)
-                             : bfft_stockham_write(&w, target);
-    if (status == BFFT_OK)
-        status = bfft_writer_finish(&w);
-    bfft_writer_free(&w);
+/* These are the words before those of the passes: the text's start, step and first_block. */
+enum { START_WORD, STEP_WORD, FIRST_BLOCK_WORDS };
 
+/* Frees the writer, whether or not it has succeeded. */
+static bfft_status finish(bfft_writer *w, bfft_status status)
+{
+    if (status == BFFT_OK)
+        status = bfft_writer_finish(w);
+    bfft_writer_free(w);
+    return status;
+}
+
+static bfft_status write_copy(bfft_gpu_kernel *kernel, const bfft_launch *launch)
+{
+    const bfft_pass *pass = launch->passes[0];
+    bfft_copy_order order = bfft_copy_order_of(pass);
+    int64_t block_elements = (int64_t)BFFT_COPY_THREADS * BFFT_COPY_DEPTH;
+    kernel->threads = BFFT_COPY_THREADS;
+    kernel->blocks = bfft_ceil_div(order.total, block_elements);
+    snprintf(kernel->name, sizeof kernel->name, "bfft_copy_%s",
+             pass->precision == BFFT_F64 ? "f64" : "f32");
+    bfft_writer w = bfft_writer_start(kernel, launch, 0, order.total + block_elements > INT32_MAX);
+    return finish(&w, bfft_copy_write(&w, &order));
+}
+
+static bfft_status write_transform(bfft_gpu_kernel *kernel, const bfft_launch *launch,
+                                   const bfft_gpu_target *target)
+{
+    bfft_schedule s;
+    BFFT_TRY(bfft_schedule_make(&s, bfft_launch_largest(launch), target, launch->runs_once));
+    bfft_stockham_name(&s, kernel->name, sizeof kernel->name);
+    kernel->threads = s.shape.threads;
+    kernel->shared_bytes = s.shared_bytes;
+    kernel->min_blocks = target->bounds_blocks ? s.shape.min_blocks : 1;
+    for (int i = 0; i < launch->count; i++) {
+        kernel->words[FIRST_BLOCK_WORDS + i].value = kernel->blocks;
+        kernel->blocks += bfft_ceil_div(
+            bfft_unit_order_of(launch, launch->passes[i], s.shape.units).total, s.shape.units);
+        bfft_writer w = bfft_writer_start(kernel, launch, i, s.problem.units > INT32_MAX / 2);
+        BFFT_TRY(finish(&w, bfft_stockham_write(&w, &s)));
+    }
+    return BFFT_OK;
+}
+
+static bfft_status write_kernel(bfft_gpu_kernel *kernel, const bfft_launch *launch,
+                                const bfft_gpu_target *target)
+{
+    bfft_pass first;
+    bfft_launch lines = bfft_launch_as_lines(launch, &first);
+    kernel->words = calloc(BFFT_MAX_WORDS, sizeof *kernel->words);
+    if (!kernel->words)
+        return BFFT_OUT_OF_MEMORY();
+    kernel->word_count = FIRST_BLOCK_WORDS + launch->count;
+    BFFT_TRY(bfft_pass_first_line(&first)->kind == BFFT_LINE_COPY
+                 ? write_copy(kernel, &lines)
+                 : write_transform(kernel, &lines, target));
+    kernel->words[START_WORD].value = launch->backwards ? kernel->blocks - 1 : 0;
+    kernel->words[STEP_WORD].value = launch->backwards ? -1 : 1;
+    return BFFT_OK;
+}
+
+bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_launch *launch,
+                                   const bfft_gpu_target *target)
+{
+    *kernel = (bfft_gpu_kernel){.min_blocks = 1};
+    bfft_status status = write_kernel(kernel, launch, target);
     if (status == BFFT_OK && (kernel->blocks > INT32_MAX ||
                               kernel->blocks * kernel->threads > target->max_launch_threads))
         status = BFFT_FAIL(BFFT_ERR_UNSUPPORTED,

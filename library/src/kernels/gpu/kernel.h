@@ -1,8 +1,9 @@
-/* A pass as a GPU kernel: its text, its tables, its launch and its arguments. */
+/* A launch as a GPU kernel: its text, its tables and its arguments. */
 #ifndef BFFT_KERNELS_GPU_KERNEL_H
 #define BFFT_KERNELS_GPU_KERNEL_H
 
 #include "base/text.h"
+#include "kernels/gpu/launch.h"
 #include "kernels/gpu/target.h"
 #include "kernels/rules.h"
 
@@ -23,8 +24,6 @@ typedef struct bfft_word {
     int64_t value;
 } bfft_word;
 
-#define BFFT_MAX_WORDS 500
-
 typedef struct bfft_gpu_kernel {
     char name[64];
     bfft_text definitions, body;
@@ -40,10 +39,9 @@ typedef struct bfft_gpu_kernel {
     char *table;
 } bfft_gpu_kernel;
 
-/* With `backwards`, blocks take the lines from the last to the first, and so start on the data that
- * the kernel before left in cache. On failure there is nothing to free. */
-bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_pass *pass,
-                                   const bfft_gpu_target *target, bool backwards);
+/* On failure there is nothing to free. */
+bfft_status bfft_gpu_kernel_create(bfft_gpu_kernel *kernel, const bfft_launch *launch,
+                                   const bfft_gpu_target *target);
 void bfft_gpu_kernel_free(bfft_gpu_kernel *kernel);
 
 typedef struct bfft_gpu_callback {

@@ -38,12 +38,12 @@ static void add_mix_tables(bfft_writer *w, const bfft_line *line, int leg, bool 
         bfft_root_store(weights, w->pass->precision, i, mix_at(line, false, i / 2).weights[i % 2]);
 }
 
-static bfft_status add_bluestein_tables(bfft_writer *w, const bfft_schedule *s,
-                                        const bfft_line *line, int leg)
+static bfft_status add_bluestein_tables(bfft_writer *w, const bfft_schedule *s, int leg)
 {
-    bfft_convolution convolution = {s->problem.length, s->problem.counts[leg],
-                                    s->problem.counts[!leg], s->padded_length,
-                                    bfft_line_is_backward(line)};
+    const bfft_leg *facts = &s->problem.legs[leg];
+    bfft_convolution convolution = {facts->length, facts->counts[0], facts->counts[1],
+                                    s->shape.radices[leg].product,
+                                    bfft_line_is_backward(&facts->line)};
     void *table = add_complex_table(w, "chirp", leg, convolution.n);
     for (int p = 0; table && p < convolution.n; p++) {
         bfft_root value = bfft_root_chirp(p, convolution.n);
@@ -56,12 +56,12 @@ static bfft_status add_bluestein_tables(bfft_writer *w, const bfft_schedule *s,
 
 bfft_status bfft_leg_tables_add(bfft_writer *w, const bfft_schedule *s, int leg)
 {
-    bfft_line line = bfft_pass_transform(w->pass, leg)->line;
-    if (s->padded_length != s->problem.length)
-        BFFT_TRY(add_bluestein_tables(w, s, &line, leg));
-    if (s->problem.packed)
-        add_mirror_table(w, &line, leg);
-    for (int after = 0; after < 2 && s->problem.mixes; after++)
-        add_mix_tables(w, &line, leg, after);
+    const bfft_leg *facts = &s->problem.legs[leg];
+    if (s->shape.radices[leg].product != facts->length)
+        BFFT_TRY(add_bluestein_tables(w, s, leg));
+    if (facts->packed)
+        add_mirror_table(w, &facts->line, leg);
+    for (int after = 0; after < 2 && facts->mixes; after++)
+        add_mix_tables(w, &facts->line, leg, after);
     return BFFT_OK;
 }

@@ -11,9 +11,9 @@ typedef struct tally {
 static void count_value(tally *total, const bfft_schedule *s, int side, int q, int start,
                         int warp_width)
 {
-    const bfft_round *round = &s->rounds[side ? s->round_count - 1 : 0];
+    const bfft_round *round = bfft_schedule_end(s, side);
     int count = side ? round->out_count : round->in_count, bytes = s->problem.row_bytes[side];
-    int items = s->shape.lines * round->items, last_sector = -1;
+    int items = round->lines * round->items, last_sector = -1;
     int rotation = round->sector_items ? (-start & (BFFT_SECTOR_BYTES - 1)) / bytes : 0;
     for (int thread = 0; thread < items; thread++) {
         int item = (thread + rotation) % items, position = item % round->items + q * round->items;
@@ -30,8 +30,8 @@ static void count_value(tally *total, const bfft_schedule *s, int side, int q, i
 
 double bfft_sector_use(const bfft_schedule *schedule, int side, int warp_width)
 {
-    const bfft_round *round = &schedule->rounds[side ? schedule->round_count - 1 : 0];
-    int tile_bytes = schedule->shape.lines * (side ? round->out_count : round->in_count) *
+    const bfft_round *round = bfft_schedule_end(schedule, side);
+    int tile_bytes = round->lines * (side ? round->out_count : round->in_count) *
                      schedule->problem.row_bytes[side];
     tally total = {0};
     /* Tiles start at different offsets into a sector, so they are counted until those repeat. */

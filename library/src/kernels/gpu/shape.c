@@ -1,16 +1,19 @@
-/* Chooses a tile's radices, lines and threads. It tries the ways to split the length into radices,
+/* Chooses a tile's radices, units and threads. It tries the ways to split a length into radices,
  * and takes the one with the least estimated cost. That cost counts instructions, and is raised
  * where a thread would hold too many values or too few. */
-#include "base/arithmetic.h"
+#include "kernels/gpu/shape.h"
 
-#include "kernels/gpu/schedule.h"
+#include "base/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define KIB INT64_C(1024)
-/* Larger blocks would leave each thread too few registers. */
-#define MAX_THREADS 512
+/* Larger blocks leave each thread few registers. They are only for tiles that have more values than
+ * this many threads can hold with ease. */
+#define USUAL_THREADS 512
+#define MAX_THREADS 1024
+#define LONGEST_USUAL_LINE 8192
 #define REGISTERS_PER_MULTIPROCESSOR 65536
 #define MAX_REGISTERS 255
 #define LARGEST_RADIX 32
@@ -24,10 +27,11 @@ int64_t bfft_max_tile_bytes(const bfft_gpu_target *target)
 
 typedef struct radix_search {
     const bfft_tile_problem *problem;
-    int length; /* what the radices must multiply to */
-    int lines;  /* of the tile */
-    int count, radices[BFFT_MAX_RADICES];
-    bfft_tile_shape best; /* its threads are those of one line */
+    int lines; /* of the tile */
+    /* Those of the block, if they are given. Otherwise each line gets threads of its own. */
+    int block_threads;
+    bfft_radices radices, best;
+    int best_threads; /* of the block, or of one line */
     double best_cost;
 } radix_search;
 
@@ -41,18 +45,18 @@ static double round_cost(int radix)
     return cost;
 }
 
-static int values_held(int length, const int *radices, int count, int threads)
+static int values_held(const bfft_radices *radices, int lines, int threads)
 {
     int64_t most = 1;
-    for (int i = 0; i < count; i++)
-        most = bfft_max(most, bfft_ceil_div(length / radices[i], threads) * radices[i]);
+    for (const int *radix = radices->of; radix < radices->of + radices->count; radix++)
+        most = bfft_max(most, bfft_ceil_div(lines * (radices->product / *radix), threads) * *radix);
     return (int)most;
 }
 
 static bool is_real_row(const bfft_tile_problem *problem)
 {
-    return problem->packed && !problem->strided[0] && !problem->strided[1] &&
-           !bfft_length_is_rough(problem->length);
+    return problem->legs[0].packed && !problem->strided[0] && !problem->strided[1] &&
+           !bfft_length_is_rough(problem->legs[0].length);
 }
 
 /* Estimates the registers that a thread needs so as not to spill. */
@@ -67,49 +71,71 @@ static int registers_needed(const bfft_tile_problem *problem, int values)
     return (int)bfft_max(registers, 60);
 }
 
+/* Contiguous lines run best with many threads that hold few values. Strided ones need many loads in
+ * flight from each thread. */
+static double penalty_for_values(const bfft_tile_problem *problem, int values)
+{
+    bool scattered = problem->strided[0] || problem->strided[1];
+    int most = scattered ? 256 / problem->value_bytes : 16;
+    return 1 +
+           (is_real_row(problem) && values > 10 ? 0.05 : 0.01) *
+               abs((int)bfft_min(values, 16) - (scattered ? 16 : 8)) +
+           0.025 * fmax(0, values - most);
+}
+
+static bool is_large(const radix_search *s)
+{
+    return s->block_threads || s->radices.product > LONGEST_USUAL_LINE;
+}
+
 static void try_threads(radix_search *s, int threads)
 {
     const bfft_tile_problem *problem = s->problem;
+    const bfft_radices *radices = &s->radices;
+    int lines = s->block_threads ? s->lines : 1, block_threads = threads * (s->lines / lines);
     double cost = 0;
-    for (int i = 0; i < s->count; i++)
-        cost += (double)bfft_round_up(s->length / s->radices[i], threads) * s->radices[i] *
-                (round_cost(s->radices[i]) + 0.01 * s->radices[i]);
-    /* Contiguous lines run best with many threads that hold few values. Strided ones need many
-     * loads in flight from each thread. */
-    int values = values_held(s->length, s->radices, s->count, threads);
-    bool scattered = problem->strided[0] || problem->strided[1];
-    int most = scattered ? 256 / problem->value_bytes : 16;
-    cost *= 1 +
-            (is_real_row(problem) && values > 10 ? 0.05 : 0.01) *
-                abs((int)bfft_min(values, 16) - (scattered ? 16 : 8)) +
-            0.025 * fmax(0, values - most);
+    for (const int *radix = radices->of; radix < radices->of + radices->count; radix++)
+        cost += (double)bfft_round_up(lines * (radices->product / *radix), threads) * *radix *
+                (round_cost(*radix) + 0.01 * *radix);
+    int values = values_held(radices, lines, threads);
+    /* The time to compile a kernel follows the instructions of one thread. */
+    cost *= problem->runs_once ? 1.0 / threads : penalty_for_values(problem, values);
     int64_t registers =
-        bfft_min(MAX_REGISTERS,
-                 REGISTERS_PER_MULTIPROCESSOR / bfft_round_up((int64_t)threads * s->lines, 128));
-    cost *= 1 + 0.02 * fmax(0, (double)(registers_needed(problem, values) - registers));
-    if (threads * s->lines <= MAX_THREADS && cost < s->best_cost) {
+        bfft_min(MAX_REGISTERS, REGISTERS_PER_MULTIPROCESSOR / bfft_round_up(block_threads, 128));
+    cost *= 1 + (is_large(s) ? 0.1 : 0.02) *
+                    fmax(0, (double)(registers_needed(problem, values) - registers));
+    if (block_threads <= (is_large(s) ? MAX_THREADS : USUAL_THREADS) && cost < s->best_cost) {
         s->best_cost = cost;
-        s->best = (bfft_tile_shape){.radix_count = s->count, .threads = threads};
-        for (int i = 0; i < s->count; i++)
-            s->best.radices[i] = s->radices[i];
+        s->best = *radices;
+        s->best_threads = threads;
     }
+}
+
+static void try_all_threads(radix_search *s)
+{
+    if (s->block_threads) {
+        try_threads(s, s->block_threads);
+        return;
+    }
+    try_threads(s, USUAL_THREADS / s->lines);
+    for (int i = 0; i < s->radices.count; i++)
+        for (int share = 1; share <= 4; share++)
+            try_threads(s, (int)bfft_ceil_div(s->radices.product / s->radices.of[i], share));
 }
 
 static void try_radices(radix_search *s, int rest, int largest)
 {
+    bfft_radices *radices = &s->radices;
     if (rest == 1) {
-        try_threads(s, MAX_THREADS / s->lines);
-        for (int i = 0; i < s->count; i++)
-            for (int share = 1; share <= 4; share++)
-                try_threads(s, (int)bfft_ceil_div(s->length / s->radices[i], share));
+        try_all_threads(s);
         return;
     }
-    for (int radix = largest; radix > 1 && s->count < BFFT_MAX_RADICES; radix--) {
+    for (int radix = largest; radix > 1 && radices->count < BFFT_MAX_RADICES; radix--) {
         /* The small radices are only worth a round for what is left at the end. */
         if (rest % radix == 0 && (radix > 4 || rest == radix)) {
-            s->radices[s->count++] = radix;
+            radices->of[radices->count++] = radix;
             try_radices(s, rest / radix, radix);
-            s->count--;
+            radices->count--;
         }
     }
 }
@@ -122,57 +148,119 @@ static bool has_only_small_factors(int length)
     return length == 1;
 }
 
-static bfft_tile_shape choose_radices(const bfft_tile_problem *problem, int lines)
+static radix_search choose_radices(const bfft_tile_problem *problem, const bfft_leg *leg, int lines,
+                                   int block_threads)
 {
     radix_search s = {.problem = problem,
-                      .length = problem->length,
                       .lines = lines,
-                      .best = {.radix_count = 1, .radices = {1}, .threads = 1},
+                      .block_threads = block_threads,
+                      .radices = {.product = leg->length},
+                      .best = {1, {1}, 1},
+                      .best_threads = 1,
                       .best_cost = INFINITY};
-    if (!bfft_length_is_rough(problem->length)) {
-        if (s.length > 1)
-            try_radices(&s, s.length, LARGEST_RADIX);
-        return s.best;
+    int *length = &s.radices.product;
+    if (!bfft_length_is_rough(*length)) {
+        if (*length > 1)
+            try_radices(&s, *length, LARGEST_RADIX);
+        return s;
     }
-    int least = problem->counts[0] + problem->counts[1] - 1;
-    for (s.length = least; s.length <= least + least / 4; s.length++)
-        if (has_only_small_factors(s.length))
-            try_radices(&s, s.length, LARGEST_RADIX);
-    return s.best;
+    int least = leg->counts[0] + leg->counts[1] - 1;
+    for (*length = least; *length <= least + least / 4; ++*length)
+        if (has_only_small_factors(*length))
+            try_radices(&s, *length, LARGEST_RADIX);
+    return s;
 }
 
 /* Strided tiles are as wide as two cache lines, if they fit and enough of them are left to fill the
  * GPU. */
 static int least_lines(const bfft_tile_problem *problem, const bfft_gpu_target *target)
 {
-    if (!problem->strided[0] && !problem->strided[1])
+    if (problem->runs_once || (!problem->strided[0] && !problem->strided[1]))
         return 1;
-    int64_t line_bytes = (int64_t)problem->length * problem->value_bytes;
-    if (bfft_length_is_rough(problem->length))
+    int64_t line_bytes = (int64_t)problem->legs[0].length * problem->value_bytes;
+    if (bfft_length_is_rough(problem->legs[0].length))
         line_bytes *= 2;
     int lines = 256 / problem->value_bytes;
     while (lines > 1 && (lines * line_bytes > bfft_max_tile_bytes(target) ||
-                         (lines * problem->value_bytes > 64 && problem->lines / lines < 256)))
+                         (lines * problem->value_bytes > 64 && problem->units / lines < 256)))
         lines /= 2;
     return lines;
 }
 
-bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
-                                       const bfft_gpu_target *target, int max_lines)
+/* The way back of a round trip starts with the radix that the way there ended with. The values in
+ * the middle can then stay in their registers. Bluestein's algorithm ends as it starts anyway. */
+static bfft_radices radices_of_way_back(const bfft_radices *there, int length)
+{
+    bfft_radices back = *there;
+    for (int i = 0; i < there->count && there->product == length; i++)
+        back.of[i] = there->of[there->count - 1 - i];
+    return back;
+}
+
+static int blocks_that_fit(const bfft_tile_problem *problem, int values, int threads)
+{
+    int blocks = REGISTERS_PER_MULTIPROCESSOR / (registers_needed(problem, values) * threads);
+    return problem->runs_once ? 1 : (int)bfft_max(1, blocks);
+}
+
+static bfft_tile_shape shape_of_lines(const bfft_tile_problem *problem,
+                                      const bfft_gpu_target *target, int max_lines)
 {
     int lines = (int)bfft_min(least_lines(problem, target), max_lines);
-    bfft_tile_shape shape = choose_radices(problem, lines);
-    int line_threads = shape.threads, length = 1;
-    for (int i = 0; i < shape.radix_count; i++)
-        length *= shape.radices[i];
-    while (2 * lines <= max_lines && lines * line_threads < 100 &&
-           (int64_t)2 * lines * length * problem->value_bytes <= 32 * KIB)
+    radix_search s = choose_radices(problem, problem->legs, lines, 0);
+    while (2 * lines <= max_lines && lines * s.best_threads < 100 &&
+           (int64_t)2 * lines * s.best.product * problem->value_bytes <= 32 * KIB)
         lines *= 2;
-    shape.lines = lines;
-    shape.threads = (int)bfft_round_up((int64_t)lines * line_threads, target->warp_width);
+    int threads = (int)bfft_round_up((int64_t)lines * s.best_threads, target->warp_width);
+    return (bfft_tile_shape){
+        {s.best, radices_of_way_back(&s.best, problem->legs[0].length)},
+        lines,
+        threads,
+        blocks_that_fit(problem, values_held(&s.best, 1, s.best_threads), threads)};
+}
 
-    int registers = registers_needed(
-        problem, values_held(length, shape.radices, shape.radix_count, line_threads));
-    shape.min_blocks = (int)bfft_max(1, REGISTERS_PER_MULTIPROCESSOR / (registers * shape.threads));
-    return shape;
+/* Small planes go together, to fill a block. So do planes that lie side by side in memory, until
+ * their rows are a cache line wide. */
+static int choose_plane_count(const bfft_tile_problem *problem, const bfft_gpu_target *target,
+                              int max_planes)
+{
+    const bfft_leg *legs = problem->legs;
+    int64_t bytes = problem->value_bytes * bfft_max((int64_t)legs[0].length * legs[0].breadth,
+                                                    (int64_t)legs[1].length * legs[1].breadth);
+    int widest = legs[0].deep || legs[1].deep ? 128 / problem->value_bytes : 1, planes = 1;
+    while (2 * planes <= max_planes && planes < problem->units &&
+           2 * bytes * planes <= (planes < widest ? bfft_max_tile_bytes(target) : 16 * KIB))
+        planes *= 2;
+    return planes;
+}
+
+static bfft_tile_shape shape_of_planes(const bfft_tile_problem *problem,
+                                       const bfft_gpu_target *target, int max_planes)
+{
+    bfft_tile_shape best = {0}, shape = {.units = choose_plane_count(problem, target, max_planes)};
+    double best_cost = INFINITY;
+    for (shape.threads = target->warp_width; shape.threads <= MAX_THREADS;
+         shape.threads += target->warp_width) {
+        double cost = 0;
+        int values = 0;
+        for (int k = 0; k < 2; k++) {
+            int lines = shape.units * problem->legs[k].breadth;
+            radix_search s = choose_radices(problem, &problem->legs[k], lines, shape.threads);
+            shape.radices[k] = s.best;
+            cost += s.best_cost;
+            values = (int)bfft_max(values, values_held(&s.best, lines, shape.threads));
+        }
+        shape.min_blocks = blocks_that_fit(problem, values, shape.threads);
+        if (cost < best_cost) {
+            best = shape;
+            best_cost = cost;
+        }
+    }
+    return best;
+}
+
+bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
+                                       const bfft_gpu_target *target, int max_units)
+{
+    return (problem->plane ? shape_of_planes : shape_of_lines)(problem, target, max_units);
 }

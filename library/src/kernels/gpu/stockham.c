@@ -28,26 +28,34 @@ static int integer_root(int width)
  * Reading the table for each value would be too scattered. So each thread fetches the first of the
  * two, and the block keeps the second in shared memory. Both are fetched before the tile, which
  * hides the wait. */
+static void write_first_twiddle(bfft_writer *w, const bfft_round *round, int side)
+{
+    BFFT_BODY(w, "        first[i] = bfft_turn%d(a, &c, j < %d ? j : 0);\n", side,
+              side ? round->out_count : round->in_count);
+}
+
 static void write_twiddle_fetch(bfft_writer *w, const bfft_schedule *s)
 {
-    int side = s->problem.twiddled_side, lines = s->shape.lines;
-    const bfft_round *round = &s->rounds[side ? s->round_count - 1 : 0];
+    int side = s->problem.twiddled_side, units = s->shape.units;
+    const bfft_round *round = bfft_schedule_end(s, side);
     int count = side ? round->out_count : round->in_count;
     BFFT_BODY(w,
               "    bfft_complex *steps = (bfft_complex *)(shared + %d), first[%d] = {{0, 0}};\n"
-              "    for (int e = thread; e < %d; e += %d) {\n"
-              "        bfft_coordinates c;\n"
-              "        if (bfft_locate(a, block * %d + e %% %d, &c))\n"
-              "            BFFT_SHARED(steps + e) = bfft_turn%d(a, &c, e / %d * %d);\n"
+              "    BFFT_ROLLED for (int e = thread; e < %d; e += %d) {\n"
+              "        bfft_coordinates c = {0};\n"
+              "        if (!bfft_locate(a, block * %d + e %% %d, &c))\n"
+              "            continue;\n"
+              "        bfft_enter%d(a, &c);\n"
+              "        BFFT_SHARED(steps + e) = bfft_turn%d(a, &c, e / %d * %d);\n"
               "    }\n",
               (int)s->tile_bytes, round->iterations,
-              lines * (int)bfft_ceil_div(count, round->items), s->shape.threads, lines, lines, side,
-              lines, round->items);
-    bfft_loop_over_lines(w, s, round);
-    BFFT_BODY(w,
-              "        first[i] = bfft_turn%d(a, &c, j < %d ? j : 0);\n"
-              "    }\n",
-              side, count);
+              units * (int)bfft_ceil_div(count, round->items), s->shape.threads, units, units, side,
+              side, units, round->items);
+    if (bfft_loop_is_rolled(s, round))
+        return;
+    bfft_loop_over_lines(w, s, round, side);
+    write_first_twiddle(w, round, side);
+    BFFT_BODY(w, "    }\n");
 }
 
 /* This goes inside the loops over the items and values of round k. */
@@ -55,15 +63,14 @@ static void write_line_twiddle(bfft_writer *w, const bfft_schedule *s, int k)
 {
     BFFT_BODY(
         w,
-        "            bfft_scale(&re%d[i][q], &im%d[i][q], q ? bfft_times(first[i], BFFT_SHARED(steps + q * %d + l)) : first[i]);\n",
-        k, k, s->shape.lines);
+        "            bfft_scale(&re%d[i][q], &im%d[i][q], q ? bfft_times(first[i], BFFT_SHARED(steps + q * %d + u)) : first[i]);\n",
+        k, k, s->shape.units);
 }
 
 static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *value)
 {
-    const bfft_round *round = &s->rounds[0];
-    bfft_loop_over_lines(w, s, round);
-    bfft_loop_over_values(w, round, false);
+    bfft_loop_over_lines(w, s, s->rounds, BFFT_INPUT);
+    bfft_loop_over_values(w, s->rounds, false);
     BFFT_BODY(w,
               "            const bfft_complex v = %s;\n"
               "            re0[i][q] = v.re;\n"
@@ -72,22 +79,9 @@ static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *valu
     bfft_loops_close(w);
 }
 
-/* In the half spectrum of an odd length, each mode but 0 also stands for its conjugate. Only real
- * parts will be stored, so doubling the mode accounts for that. */
-static void write_doubling(bfft_writer *w, const bfft_schedule *s, int k, bool output)
-{
-    bfft_loop_over_items(w, s, &s->rounds[k]);
-    bfft_loop_over_values(w, &s->rounds[k], output);
-    BFFT_BODY(w,
-              "            re%d[i][q] = p ? 2 * re%d[i][q] : re%d[i][q];\n"
-              "            im%d[i][q] = p ? 2 * im%d[i][q] : 0;\n",
-              k, k, k, k, k);
-    bfft_loops_close(w);
-}
-
 static void write_multiply(bfft_writer *w, const bfft_schedule *s, int k)
 {
-    bfft_loop_over_lines(w, s, &s->rounds[k]);
+    bfft_loop_over_lines(w, s, &s->rounds[k], BFFT_MULTIPLIER);
     bfft_loop_over_values(w, &s->rounds[k], true);
     BFFT_BODY(
         w,
@@ -96,22 +90,19 @@ static void write_multiply(bfft_writer *w, const bfft_schedule *s, int k)
         "            im%d[i][q] = v.im;\n",
         k, k, k, k);
     bfft_loops_close(w);
-    if (bfft_pass_first_line(w->pass)->kind == BFFT_LINE_R2C && !s->problem.packed)
-        write_doubling(w, s, k, true);
 }
 
 static void write_load(bfft_writer *w, const bfft_schedule *s)
 {
-    const bfft_round *round = &s->rounds[0];
-    bfft_line_kind kind = bfft_pass_first_line(w->pass)->kind;
-    bool pairs = bfft_access_has_pairs(w->pass, 0);
+    const bfft_leg *leg = s->problem.legs;
+    bool pairs = bfft_access_has_pairs(w->launch, BFFT_INPUT);
     if (pairs) {
         BFFT_BODY(w, "    if (bfft_aligned0(a)) {\n");
-        write_loads(w, s, "BFFT_LOAD((const bfft_complex *)bfft_pair0(a, &c, p))");
+        write_loads(w, s, "BFFT_LOAD((const bfft_complex *)c.row0_0.address + p)");
         BFFT_BODY(w, "    } else {\n");
     }
     write_loads(w, s,
-                kind == BFFT_LINE_R2C && s->problem.packed
+                leg->line.kind == BFFT_LINE_R2C && leg->packed
                     ? "bfft_make(bfft_read(a, &c, 2 * p).re, bfft_read(a, &c, 2 * p + 1).re)"
                     : "bfft_read(a, &c, p)");
     if (pairs)
@@ -119,13 +110,11 @@ static void write_load(bfft_writer *w, const bfft_schedule *s)
     if (s->problem.twiddled_side == 0 || (s->problem.twiddled_side == 1 && s->round_count == 1))
         BFFT_BODY(w, "    __syncthreads();\n");
     if (s->problem.twiddled_side == 0) {
-        bfft_loop_over_lines(w, s, round);
-        bfft_loop_over_values(w, round, false);
+        bfft_loop_over_lines(w, s, s->rounds, BFFT_INPUT);
+        bfft_loop_over_values(w, s->rounds, false);
         write_line_twiddle(w, s, 0);
         bfft_loops_close(w);
     }
-    if (kind == BFFT_LINE_C2R && !s->problem.packed)
-        write_doubling(w, s, 0, false);
 }
 
 /* With r the square root of the width, the table has the twiddles only of the values q below r, and
@@ -173,10 +162,24 @@ static void write_butterfly(bfft_writer *w, int radix, int k, bool backward)
               backward ? "re" : "im", k);
 }
 
-static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
+/* In the half spectrum of an odd length, each mode but 0 also stands for its conjugate. Only real
+ * parts will be stored, so doubling the mode accounts for that. */
+static void write_doubling(bfft_writer *w, const bfft_round *round, int k)
+{
+    bfft_loop_over_values(w, round, false);
+    BFFT_BODY(w,
+              "            re%d[i][q] = p ? 2 * re%d[i][q] : re%d[i][q];\n"
+              "            im%d[i][q] = p ? 2 * im%d[i][q] : 0;\n",
+              k, k, k, k, k);
+    bfft_loop_close(w);
+}
+
+/* This goes inside the loop over the items of round k. */
+static void write_arithmetic(bfft_writer *w, const bfft_schedule *s, int k)
 {
     const bfft_round *round = &s->rounds[k];
-    bfft_loop_over_items(w, s, round);
+    if (round->doubles)
+        write_doubling(w, round, k);
     if (round->chirp_in)
         write_chirp(w, round, k, false);
     if (round->span > 1)
@@ -192,36 +195,46 @@ static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
     }
     if (round->chirp_out)
         write_chirp(w, round, k, true);
-    BFFT_BODY(w, "    }\n");
 }
 
+static void write_registers(bfft_writer *w, const bfft_round *round, int k, int items)
+{
+    BFFT_BODY(w, "    bfft_real re%d[%d][%d] = {{0}}, im%d[%d][%d] = {{0}};\n", k, items,
+              round->width, k, items, round->width);
+}
+
+/* A rolled round has its loop over items open already. */
 static void write_stores(bfft_writer *w, const bfft_schedule *s, const char *statement)
 {
     int k = s->round_count - 1;
-    bfft_loop_over_lines(w, s, &s->rounds[k]);
-
-    bfft_loop_over_values(w, &s->rounds[k], true);
-    if (bfft_shared_is_read_while_storing(s, k))
-        bfft_shared_write_read(w, s, k, NULL);
+    const bfft_round *round = &s->rounds[k];
+    bool rolled = bfft_loop_is_rolled(s, round);
+    if (!rolled)
+        bfft_loop_over_lines(w, s, round, BFFT_OUTPUT);
+    if (!rolled && bfft_shared_is_read_while_storing(s, k))
+        bfft_shared_loop_over_reads(w, s, k, NULL);
+    else
+        bfft_loop_over_values(w, round, true);
     if (s->problem.twiddled_side == 1)
         write_line_twiddle(w, s, k);
     BFFT_BODY(w,
               "            const bfft_complex v = {re%d[i][q], im%d[i][q]};\n"
               "            %s;\n",
               k, k, statement);
-    bfft_loops_close(w);
+    (rolled ? bfft_loop_close : bfft_loops_close)(w);
 }
 
 static void write_store(bfft_writer *w, const bfft_schedule *s)
 {
-    bool pairs = bfft_access_has_pairs(w->pass, 1);
+    const bfft_leg *leg = bfft_leg_at(&s->problem, BFFT_OUTPUT);
+    bool pairs = bfft_access_has_pairs(w->launch, BFFT_OUTPUT);
     if (pairs) {
         BFFT_BODY(w, "    if (bfft_aligned1(a)) {\n");
-        write_stores(w, s, "BFFT_STORE(bfft_pair1(a, &c, p), bfft_scaled(a, v))");
+        write_stores(w, s, "BFFT_STORE((bfft_complex *)c.row1_0.address + p, bfft_scaled(a, v))");
         BFFT_BODY(w, "    } else {\n");
     }
     write_stores(w, s,
-                 bfft_pass_last_line(w->pass)->kind == BFFT_LINE_C2R && s->problem.packed
+                 leg->line.kind == BFFT_LINE_C2R && leg->packed
                      ? "bfft_write(a, &c, 2 * p, bfft_make(v.re, 0));\n"
                        "            bfft_write(a, &c, 2 * p + 1, bfft_make(v.im, 0))"
                      : "bfft_write(a, &c, p, v)");
@@ -229,91 +242,120 @@ static void write_store(bfft_writer *w, const bfft_schedule *s)
         BFFT_BODY(w, "    }\n");
 }
 
-static void write_helpers(bfft_writer *w, const bfft_schedule *s)
+static void write_rolled_round(bfft_writer *w, const bfft_schedule *s, int k)
 {
-    for (int i = 0; i < s->shape.radix_count; i++) {
-        bool repeated = false;
-        for (int k = 0; k < i; k++)
-            repeated |= s->shape.radices[k] == s->shape.radices[i];
-        if (!repeated)
-            bfft_butterfly_write(&w->functions, s->shape.radices[i]);
+    const bfft_round *round = &s->rounds[k];
+    bfft_shared_write_handover(w, s, k - 1);
+    bfft_loop_over_lines(w, s, round, BFFT_OUTPUT);
+    write_registers(w, round, k, 1);
+    if (s->problem.twiddled_side == 1)
+        write_first_twiddle(w, round, 1);
+    bfft_shared_loop_over_reads(w, s, k, NULL);
+    bfft_loop_close(w);
+    if (round->butterfly)
+        write_arithmetic(w, s, k);
+    write_store(w, s);
+    BFFT_BODY(w, "    }\n");
+}
+
+static void write_round(bfft_writer *w, const bfft_schedule *s, int k)
+{
+    const bfft_round *round = &s->rounds[k];
+    write_registers(w, round, k, round->iterations);
+    if (k == 0)
+        write_load(w, s);
+    else
+        bfft_shared_write_handover(w, s, k - 1);
+    if (round->butterfly) {
+        bfft_loop_over_items(w, s, round);
+        write_arithmetic(w, s, k);
+        BFFT_BODY(w, "    }\n");
     }
+    if (round->multiplies)
+        write_multiply(w, s, k);
+    if (k == s->round_count - 1)
+        write_store(w, s);
+}
+
+static void write_butterflies(bfft_writer *w, const bfft_schedule *s)
+{
+    uint64_t written = 0;
+    for (const bfft_round *round = s->rounds; round < s->rounds + s->round_count; round++) {
+        if (round->butterfly && !(written >> round->width & 1))
+            bfft_butterfly_write(&w->functions, round->width);
+        written |= round->butterfly ? UINT64_C(1) << round->width : 0;
+    }
+}
+
+static void write_locator(bfft_writer *w, const bfft_schedule *s)
+{
     BFFT_FUNCTIONS(
-        w,
-        "BFFT_INLINE int bfft_locate(const bfft_arguments *a, bfft_index line, bfft_coordinates *c)\n"
-        "{\n");
-    /* If the lines fill the last tile, no item needs a test. A thread's loads then have no branch
+        w, "BFFT_INLINE int bfft_locate(const bfft_pass *a, bfft_index unit, bfft_coordinates *c)\n"
+           "{\n");
+    /* If the units fill all tiles, no item needs a test. A thread's loads then have no branch
      * between them, and are in flight together. */
-    if (s->problem.lines % s->shape.lines == 0) {
-        BFFT_FUNCTIONS(w, "    const int inside = 1;\n");
-    } else {
-        bfft_writer_add_integer(w, "lines", 0, s->problem.lines);
-        BFFT_FUNCTIONS(w, "    const int inside = line < (bfft_index)a->lines0;\n");
+    bool tiles_are_full = true, has_margins = false;
+    for (int i = 0; i < w->launch->count; i++) {
+        const bfft_pass *pass = w->launch->passes[i];
+        int64_t total = bfft_unit_order_of(w->launch, pass, s->shape.units).total;
+        tiles_are_full &= total % s->shape.units == 0;
+        has_margins |= total > bfft_pass_unit_count(pass);
     }
-    for (int i = 0; i + 1 < w->dim_count; i++) {
+    bfft_unit_order order = bfft_unit_order_of(w->launch, w->pass, s->shape.units);
+    if (tiles_are_full) {
+        BFFT_FUNCTIONS(w, "    int inside = 1;\n");
+    } else {
+        bfft_writer_add_integer(w, "units", 0, order.total);
+        BFFT_FUNCTIONS(w, "    int inside = unit < (bfft_index)a->units0;\n");
+    }
+    int last = w->dim_count - 1 - s->problem.plane;
+    for (int i = 0; i < last; i++) {
         char coordinate[24];
         snprintf(coordinate, sizeof coordinate, "c->x%d", i);
-        bfft_writer_add_division(w, &w->functions, i, w->pass->extent[w->dims[i]], "line",
-                                 coordinate);
+        bfft_writer_add_division(w, &w->functions, i, order.extents[i], "unit", coordinate);
     }
-    BFFT_FUNCTIONS(w,
-                   "    c->x%d = line;\n"
-                   "    return inside;\n"
-                   "}\n",
-                   w->dim_count ? w->dim_count - 1 : 0);
+    if (last >= 0)
+        BFFT_FUNCTIONS(w, "    c->x%d = unit;\n", last);
+    if (has_margins) {
+        bfft_writer_add_integer(w, "lead", 0, order.lead);
+        bfft_writer_add_integer(w, "row", 0, w->pass->extent[order.dims[0]]);
+        BFFT_FUNCTIONS(w, "    c->x0 -= (bfft_index)a->lead0;\n"
+                          "    inside &= c->x0 >= 0 && c->x0 < (bfft_index)a->row0;\n");
+    }
+    BFFT_FUNCTIONS(w, "    return inside;\n"
+                      "}\n");
 }
 
-static void set_launch(bfft_writer *w, const bfft_schedule *s)
+void bfft_stockham_name(const bfft_schedule *s, char *name, size_t room)
 {
-    bfft_gpu_kernel *kernel = w->kernel;
-    const bfft_line *line = bfft_pass_first_line(w->pass);
+    const bfft_line *first = &s->problem.legs[0].line, *second = &s->problem.legs[1].line;
+    const char *precision = s->problem.value_bytes == 16 ? "f64" : "f32";
     const bool *strided = s->problem.strided;
-    kernel->threads = s->shape.threads;
-    kernel->blocks = bfft_ceil_div(s->problem.lines, s->shape.lines);
-    kernel->shared_bytes = s->shared_bytes;
-    snprintf(kernel->name, sizeof kernel->name, "bfft_%s%s_%d_%s_%s",
-             bfft_pass_middle(w->pass) ? "convolve_" : "", bfft_line_facts(line)->name,
-             (int)line->length, w->pass->precision == BFFT_F64 ? "f64" : "f32",
-             strided[0] != strided[1] ? "transposing"
-             : strided[0]             ? "strided"
-                                      : "rows");
+    if (s->problem.plane)
+        snprintf(name, room, "bfft_%s_%d_%s_%d_%s_planes", bfft_line_facts(first)->name,
+                 (int)first->length, bfft_line_facts(second)->name, (int)second->length, precision);
+    else
+        snprintf(name, room, "bfft_%s%s_%d_%s_%s", s->problem.leg_count > 1 ? "convolve_" : "",
+                 bfft_line_facts(first)->name, (int)first->length, precision,
+                 strided[0] != strided[1] ? "transposing"
+                 : strided[0]             ? "strided"
+                                          : "rows");
 }
 
-bfft_status bfft_stockham_write(bfft_writer *w, const bfft_gpu_target *target)
+bfft_status bfft_stockham_write(bfft_writer *w, const bfft_schedule *s)
 {
-    bfft_schedule schedule, *s = &schedule;
-    BFFT_TRY(bfft_schedule_make(s, w->pass, target));
-    w->kernel->min_blocks = target->bounds_blocks ? s->shape.min_blocks : 1;
-    w->wide = s->problem.lines + s->shape.lines > INT32_MAX;
-    set_launch(w, s);
     BFFT_TRY(bfft_access_write(w));
-    write_helpers(w, s);
-    for (int leg = 0; leg < s->problem.legs; leg++)
+    write_butterflies(w, s);
+    write_locator(w, s);
+    bfft_shared_write_functions(w, s);
+    for (int leg = 0; leg < s->problem.leg_count; leg++)
         BFFT_TRY(bfft_leg_tables_add(w, s, leg));
 
-    const char *element = s->halves ? "bfft_real" : "bfft_complex";
-    BFFT_BODY(w,
-              "    BFFT_DECLARE_SHARED(shared);\n"
-              "    %s *tile = (%s *)shared;\n",
-              element, element);
+    BFFT_BODY(w, "    BFFT_DECLARE_SHARED(shared);\n"
+                 "    bfft_element *tile = (bfft_element *)shared;\n");
     if (s->problem.twiddled_side >= 0)
         write_twiddle_fetch(w, s);
-    for (int k = 0; k < s->round_count; k++) {
-        const bfft_round *round = &s->rounds[k];
-        BFFT_BODY(w, "    bfft_real re%d[%d][%d] = {{0}}, im%d[%d][%d] = {{0}};\n", k,
-                  round->iterations, round->width, k, round->iterations, round->width);
-        if (k == 0)
-            write_load(w, s);
-        else
-            bfft_shared_write_handover(w, s, k - 1, s->halves ? "re" : NULL, k > 1);
-        if (k > 0 && s->halves)
-            bfft_shared_write_handover(w, s, k - 1, "im", true);
-
-        if (round->butterfly)
-            write_round(w, s, k);
-        if (round->then && round->then->kind == BFFT_OP_MULTIPLY)
-            write_multiply(w, s, k);
-    }
-    write_store(w, s);
+    for (int k = 0; k < s->round_count; k++)
+        (bfft_loop_is_rolled(s, &s->rounds[k]) ? write_rolled_round : write_round)(w, s, k);
     return BFFT_OK;
 }

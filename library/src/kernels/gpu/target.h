@@ -5,7 +5,7 @@
  *
  *     extern "C" __global__ void __launch_bounds__(threads, blocks) NAME(const bfft_arguments a)
  *
- * Of the GPU dialect it uses only those words, threadIdx.x, blockIdx.x, gridDim.x and
+ * Of the GPU dialect it uses only those words, threadIdx.x, blockIdx.x and
  * __syncthreads(). It defines int64_t as a macro. Memory is reached through macros, which it
  * defines unless BFFT_INSTRUMENTED is defined:
  *
@@ -24,6 +24,16 @@
 #include <brickfft/brickfft.h>
 #include <stdbool.h>
 
+/* What limits the blocks that run at once on one multiprocessor. It has four schedulers, each with
+ * its own registers and warps. */
+typedef struct bfft_multiprocessor {
+    int registers, register_step; /* for each lane of a scheduler; they are given out in steps */
+    int warps;                    /* of a scheduler */
+    int blocks;
+    int shared_kib;
+    int reserved_bytes, shared_step; /* each block takes these too, and is rounded up to the step */
+} bfft_multiprocessor;
+
 typedef struct bfft_gpu_target {
     bfft_backend backend;
     char architecture[32]; /* "sm_90", "gfx90a" */
@@ -32,6 +42,8 @@ typedef struct bfft_gpu_target {
     int64_t max_launch_threads; /* in all the blocks of a launch */
     /* The second launch bound counts blocks, and so can trade registers for occupancy. */
     bool bounds_blocks;
+    int64_t cache_bytes; /* of L2 */
+    bfft_multiprocessor multiprocessor;
 } bfft_gpu_target;
 
 #endif

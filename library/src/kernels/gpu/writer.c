@@ -3,8 +3,8 @@
 #include "kernels/gpu/writer.h"
 
 #include "base/arithmetic.h"
+#include "base/assertions.h"
 #include "base/status.h"
-#include "kernels/gpu/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,8 @@ static const char prelude[] =
     "#define int64_t long long\n"
     "#define BFFT_INLINE static inline __attribute__((always_inline))\n"
     "#define BFFT_UNROLL _Pragma(\"unroll\")\n"
+    "#define BFFT_ROLLED _Pragma(\"unroll 1\")\n"
+    "#define BFFT_UNROLL_SOME _Pragma(\"unroll 8\")\n"
     "#ifndef BFFT_INSTRUMENTED\n"
     "#define BFFT_IN_STEP()\n"
     "#define BFFT_LOAD(pointer) (*(pointer))\n"
@@ -61,13 +63,19 @@ static const char prelude[] =
     "    *im = z.im;\n"
     "}\n";
 
-bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_pass *pass, bool backwards)
+bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_launch *launch, int number,
+                              bool wide)
 {
-    *kernel =
-        (bfft_gpu_kernel){.min_blocks = 1, .words = calloc(BFFT_MAX_WORDS, sizeof *kernel->words)};
+    const bfft_pass *largest = bfft_launch_largest(launch);
     bfft_writer w = {
-        .kernel = kernel, .pass = pass, .backwards = backwards, .failed = !kernel->words};
-    w.dim_count = bfft_schedule_line_order(pass, w.dims);
+        .kernel = kernel, .launch = launch, .pass = launch->passes[number], .wide = wide};
+    w.dim_count = bfft_pass_unit_dims(largest, w.dims);
+    /* The slowest axis of a cube has one other dimension, and the middle one has two. With a spare
+     * one, whose coordinate is always 0, both have the same text. */
+    if (w.dim_count == 1 && largest->ndim == 2 && bfft_view_is_strided(largest, BFFT_INPUT) &&
+        bfft_pass_first_line(largest)->kind != BFFT_LINE_COPY)
+        w.dims[w.dim_count++] = largest->ndim;
+    w.dim_count += bfft_pass_is_plane(largest);
     return w;
 }
 
@@ -101,16 +109,19 @@ void *bfft_writer_add_table(bfft_writer *w, const char *type, const char *name, 
                             int64_t bytes)
 {
     bfft_gpu_kernel *kernel = w->kernel;
-    int64_t offset = kernel->table_bytes, size = offset + bfft_round_up(bytes, 128);
-    char *table = w->failed ? NULL : realloc(kernel->table, (size_t)size);
+    int64_t offset = w->table_bytes;
+    w->table_bytes += bfft_round_up(bytes, 128);
+    bfft_text_add(&w->members, "    const %s *%s%d;\n", type, name, number);
+    bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_TABLE, .value = offset});
+    if (w->failed || w->pass != w->launch->passes[0])
+        return NULL;
+    char *table = realloc(kernel->table, (size_t)w->table_bytes);
     w->failed = !table;
     if (!table)
         return NULL;
-    memset(table + offset, 0, (size_t)(size - offset));
+    memset(table + offset, 0, (size_t)(w->table_bytes - offset));
     kernel->table = table;
-    kernel->table_bytes = size;
-    bfft_text_add(&w->members, "    const %s *%s%d;\n", type, name, number);
-    bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_TABLE, .value = offset});
+    kernel->table_bytes = w->table_bytes;
     return table + offset;
 }
 
@@ -141,34 +152,64 @@ void bfft_writer_add_division(bfft_writer *w, bfft_text *text, int number, int64
         variable, number, number, digit, variable, number, variable);
 }
 
+/* A block finds its pass by its number. The order of blocks is an argument too, so that kernels
+ * which differ only in that are compiled once. */
+static void write_body(const bfft_writer *w, bfft_text *body)
+{
+    bfft_text_add(
+        body,
+        "{\n"
+        "    const unsigned thread = threadIdx.x;\n"
+        "    const int number = (int)arguments.start + (int)arguments.step * (int)blockIdx.x;\n"
+        "    const int pass = 0");
+    for (int i = 1; i < w->launch->count; i++)
+        bfft_text_add(body, " + (number >= (int)arguments.first_block[%d])", i);
+    bfft_text_add(body,
+                  ";\n"
+                  "    const bfft_pass *a = &arguments.passes[pass];\n"
+                  "    const bfft_index block = number%s;\n"
+                  "%s}\n",
+                  w->launch->count > 1 ? " - (int)arguments.first_block[pass]" : "", w->body.data);
+}
+
+static void write_definitions(const bfft_writer *w, bfft_text *source)
+{
+    const char *real = w->pass->precision == BFFT_F64 ? "double" : "float";
+    bfft_text_add(source,
+                  "typedef %s bfft_real;\n"
+                  "#define BFFT_PAIR %s2\n"
+                  "%stypedef %s bfft_index;\n",
+                  real, real, prelude, w->wide ? "int64_t" : "int");
+    bfft_text_add(source,
+                  "%stypedef struct bfft_pass {\n"
+                  "%s} bfft_pass;\n"
+                  "typedef struct bfft_arguments {\n"
+                  "    int64_t start, step, first_block[%d];\n"
+                  "    bfft_pass passes[%d];\n"
+                  "} bfft_arguments;\n"
+                  "%s",
+                  w->types.data, w->members.data, w->launch->count, w->launch->count,
+                  w->functions.data);
+}
+
 bfft_status bfft_writer_finish(bfft_writer *w)
 {
     bfft_gpu_kernel *kernel = w->kernel;
-    bfft_text *source = &kernel->definitions;
     bfft_text *parts[] = {&w->types, &w->members, &w->functions, &w->body};
     for (int i = 0; i < BFFT_COUNT_OF(parts); i++)
         w->failed |= parts[i]->failed || !parts[i]->data;
-    if (!w->failed) {
-        const char *real = w->pass->precision == BFFT_F64 ? "double" : "float";
-        bfft_text_add(source,
-                      "typedef %s bfft_real;\n"
-                      "#define BFFT_PAIR %s2\n"
-                      "%stypedef %s bfft_index;\n",
-                      real, real, prelude, w->wide ? "int64_t" : "int");
-        bfft_text_add(source,
-                      "%stypedef struct bfft_arguments {\n"
-                      "%s} bfft_arguments;\n"
-                      "%s",
-                      w->types.data, w->members.data, w->functions.data);
-        bfft_text_add(&kernel->body,
-                      "{\n"
-                      "    const bfft_arguments *a = &arguments;\n"
-                      "    const unsigned thread = threadIdx.x;\n"
-                      "    const bfft_index block = (bfft_index)(%s);\n"
-                      "%s}\n",
-                      w->backwards ? "gridDim.x - 1 - blockIdx.x" : "blockIdx.x", w->body.data);
+    if (w->failed)
+        return BFFT_OUT_OF_MEMORY();
+    if (w->pass == w->launch->passes[0]) {
+        write_definitions(w, &kernel->definitions);
+        write_body(w, &kernel->body);
     }
-    return w->failed || source->failed || kernel->body.failed ? BFFT_OUT_OF_MEMORY() : BFFT_OK;
+    if (kernel->definitions.failed || kernel->body.failed)
+        return BFFT_OUT_OF_MEMORY();
+    for (int i = 0; i < BFFT_COUNT_OF(parts); i++)
+        BFFT_ASSERT(strstr(parts[i] == &w->body ? kernel->body.data : kernel->definitions.data,
+                           parts[i]->data));
+    return BFFT_OK;
 }
 
 void bfft_writer_free(bfft_writer *w)

@@ -158,6 +158,31 @@ static bfft_status multiply_in_place(bfft_builder *b, const bfft_field *data,
     return BFFT_OK;
 }
 
+/* Within a cell the convolution is a round trip, whose multiplier is the same for all lines. */
+static bfft_status add_round_trip(bfft_builder *b, const bfft_task *task, const bfft_field *from,
+                                  const bfft_field *to, bfft_tasks *parts)
+{
+    const bfft_line *line = &task->steps[0].line;
+    int64_t m = from->shape.box.upper[line->dim];
+    bfft_piece table = {.box = bfft_box_with_range(&task->home.box, line->dim, 0, m),
+                        .place = task->home.place,
+                        .re_scale = 1,
+                        .im_scale = 1};
+    table.stride[line->dim] = 1;
+    bfft_field *spectrum;
+    BFFT_POOL_NEW(b->scratch, spectrum, 1);
+    spectrum->shape = from->shape;
+    spectrum->shape.real = false;
+    BFFT_TRY(find_home_spectrum(b, task, &spectrum->shape, m, &table.buffer, parts));
+    BFFT_TRY(bfft_pieces_add(b, &spectrum->pieces, &table));
+    bfft_step step = {.line = {BFFT_LINE_FORWARD, line->dim, m},
+                      .modulations = {chirp_modulation(line), chirp_modulation(line)},
+                      .scale = task->steps[0].scale,
+                      .middle = BFFT_OP_MULTIPLY,
+                      .multiplier = spectrum};
+    return bfft_tasks_add_step(b, parts, task, BFFT_TASK_LONG_LINE, &step, from, to);
+}
+
 bfft_status bfft_bluestein_expand(bfft_builder *b, const bfft_task *task, bfft_tasks *parts)
 {
     const bfft_step *step = task->steps;
@@ -173,23 +198,19 @@ bfft_status bfft_bluestein_expand(bfft_builder *b, const bfft_task *task, bfft_t
     from.shape.box.upper[dim] = to.shape.box.upper[dim] = m;
     if (line->kind == BFFT_LINE_C2R)
         BFFT_TRY(bfft_half_spectrum_weigh(b, &source->pieces, line, &from.pieces));
+    if (task->has_home)
+        return add_round_trip(b, task, &from, &to, parts);
+
     bfft_shape shape = from.shape;
     shape.real = false;
-    bfft_box box = bfft_box_with_range(task->has_home ? &task->home.box : &shape.box, dim, 0, m);
     bfft_split split;
-    BFFT_TRY(split_line(b, task, &box, &split));
+    BFFT_TRY(split_line(b, task, &shape.box, &split));
     BFFT_TRY(bfft_field_allocate(b, &shape, &split, BFFT_BUFFER_WORK, -1, &middle));
-    int home_spectrum = -1;
-    BFFT_TRY(task->has_home ? find_home_spectrum(b, task, &shape, m, &home_spectrum, parts)
-                            : add_kernel_spectrum(b, task, &shape, m, &spectrum, parts));
-
+    BFFT_TRY(add_kernel_spectrum(b, task, &shape, m, &spectrum, parts));
     bfft_step forward = {.line = {BFFT_LINE_FORWARD, dim, m}, .scale = 1};
     bfft_step backward = {.line = {BFFT_LINE_BACKWARD, dim, m}, .scale = step->scale};
     forward.modulations[0] = backward.modulations[1] = chirp_modulation(line);
     BFFT_TRY(bfft_tasks_add_step(b, parts, task, BFFT_TASK_LONG_LINE, &forward, &from, &middle));
-    if (task->has_home)
-        backward.modulations[0] = table_modulation(home_spectrum, dim, 0);
-    else
-        BFFT_TRY(multiply_in_place(b, &middle, &spectrum, dim, parts));
+    BFFT_TRY(multiply_in_place(b, &middle, &spectrum, dim, parts));
     return bfft_tasks_add_step(b, parts, task, BFFT_TASK_LONG_LINE, &backward, &middle, &to);
 }

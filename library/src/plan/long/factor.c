@@ -19,6 +19,27 @@ typedef struct digits {
     int64_t minor_extent;
 } digits;
 
+static digits signal_digits(const factoring *factors)
+{
+    return (digits){factors->dim1, factors->dim2, factors->n2};
+}
+
+static digits spectrum_digits(const factoring *factors)
+{
+    return (digits){factors->dim2, factors->dim1, factors->n1};
+}
+
+/* The twiddle lies on the side of the second factor. */
+static bfft_step first_factor_step(const factoring *factors, bfft_line_kind kind)
+{
+    bfft_step step = {.line = {kind, factors->dim1, factors->n1}, .scale = 1, .unfactored = true};
+    bfft_modulation *twiddle = &step.modulations[!bfft_line_is_backward(&step.line)].modulation;
+    *twiddle =
+        (bfft_modulation){.kind = BFFT_MODULATE_TWIDDLE, .period = factors->n1 * factors->n2};
+    twiddle->weight[factors->dim2] = 1;
+    return step;
+}
+
 /* Adds the part [from, to) of a piece, which is part of one row of the digits, or whole rows. */
 static bfft_status add_rows(bfft_builder *b, const bfft_piece *piece, int dim, digits f,
                             int64_t from, int64_t to, bfft_pieces *reshaped)
@@ -202,8 +223,7 @@ static bfft_status make_chain(bfft_builder *b, const bfft_task *task, const fact
     const bfft_step *step = task->steps;
     const bfft_field *source = &task->source, *target = &task->target;
     const bfft_line *line = &step->line;
-    digits signal = {factors->dim1, factors->dim2, factors->n2},
-           spectrum = {factors->dim2, factors->dim1, factors->n1};
+    digits signal = signal_digits(factors), spectrum = spectrum_digits(factors);
     /* The backward transform is the forward one in reverse, so its passes are as well aligned. */
     bool backward = bfft_line_is_backward(line);
     digits in = backward ? spectrum : signal, out = backward ? signal : spectrum;
@@ -218,12 +238,8 @@ static bfft_status make_chain(bfft_builder *b, const bfft_task *task, const fact
         BFFT_TRY(reshape_field(b, target, factors, out, &chain->target));
 
     bfft_line_kind complex_kind = backward ? BFFT_LINE_BACKWARD : BFFT_LINE_FORWARD;
-    bfft_step along1 = {
-        .line = {line->kind, factors->dim1, factors->n1}, .scale = 1, .unfactored = true};
+    bfft_step along1 = first_factor_step(factors, line->kind);
     bfft_step along2 = {.line = {complex_kind, factors->dim2, factors->n2}, .scale = 1};
-    bfft_modulation *twiddle = &along1.modulations[!backward].modulation;
-    *twiddle = (bfft_modulation){.kind = BFFT_MODULATE_TWIDDLE, .period = line->length};
-    twiddle->weight[factors->dim2] = 1;
     bfft_step steps[2] = {backward ? along2 : along1, backward ? along1 : along2};
     steps[0].modulations[0] = reshape_modulation(step->modulations[0], line->dim, in);
     steps[1].modulations[1] = reshape_modulation(step->modulations[1], line->dim, out);
@@ -233,20 +249,116 @@ static bfft_status make_chain(bfft_builder *b, const bfft_task *task, const fact
                           : make_spread_stages(b, steps, chain);
 }
 
+static bfft_status find_factoring(const bfft_task *task, int64_t n1, factoring *factors)
+{
+    const bfft_line *line = &task->steps[0].line;
+    const bfft_shape *shape = &task->source.shape;
+    *factors = (factoring){line->dim, shape->ndim, n1, line->length / n1};
+    if (shape->ndim == BFFT_BOX_DIMS - 1)
+        return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "axis %d needs too many factors",
+                         shape->axis_of[line->dim]);
+    return BFFT_OK;
+}
+
+static bfft_status record_factors(bfft_builder *b, const bfft_task *task, int64_t n1)
+{
+    const bfft_line *line = &task->steps[0].line;
+    return bfft_choice_add(b, "axis %d: %" PRId64 " = %" PRId64 " x %" PRId64 ", because %s",
+                           task->source.shape.axis_of[line->dim], line->length, n1,
+                           line->length / n1,
+                           task->has_home ? "its lines are too long or too few for one kernel"
+                                          : "there are too few lines for the devices");
+}
+
+bfft_status bfft_factor_make_chain(bfft_builder *b, const bfft_task *task, int64_t n1,
+                                   bfft_task *chain)
+{
+    factoring factors;
+    BFFT_TRY(find_factoring(task, n1, &factors));
+    return make_chain(b, task, &factors, chain);
+}
+
 bfft_status bfft_factor_expand(bfft_builder *b, const bfft_task *task, int64_t n1,
                                bfft_tasks *parts)
 {
-    const bfft_line *line = &task->steps[0].line;
-    const bfft_field *source = &task->source;
-    int axis = source->shape.axis_of[line->dim];
-    if (source->shape.ndim == BFFT_BOX_DIMS - 1)
-        return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "axis %d needs too many factors", axis);
-    factoring factors = {line->dim, source->shape.ndim, n1, line->length / n1};
-    BFFT_TRY(bfft_choice_add(b, "axis %d: %" PRId64 " = %" PRId64 " x %" PRId64 ", because %s",
-                             axis, line->length, factors.n1, factors.n2,
-                             task->has_home ? "its lines are too long or too few for one kernel"
-                                            : "there are too few lines for the devices"));
-    bfft_task chain;
-    BFFT_TRY(make_chain(b, task, &factors, &chain));
-    return bfft_tasks_add(b, parts, &chain);
+    BFFT_TRY(record_factors(b, task, n1));
+    BFFT_TRY(bfft_tasks_add(b, parts, task));
+    return bfft_factor_make_chain(b, task, n1, &parts->items[parts->count - 1]);
+}
+
+/* Whether strided lines make their round trip where they lie, as those of a factor's factor do. */
+static bool can_stay_in_place(const bfft_task *task)
+{
+    const bfft_piece *from = task->source.pieces.items, *to = task->target.pieces.items;
+    return task->source.pieces.count == 1 && task->target.pieces.count == 1 && from->writable &&
+           to->writable && !from->user && !to->user && from->buffer == to->buffer &&
+           !task->source.shape.real && !task->target.shape.real &&
+           bfft_box_equal(&to->box, &task->home.box) &&
+           bfft_pieces_match_in_place(from, false, to, false) &&
+           bfft_piece_fastest_dim(to) != task->steps[0].line.dim;
+}
+
+/* Gives the source, the work memory between the passes, the target, and the multiplier. The work
+ * memory has the spectrum's order, so that the middle pass reads it as it does the multiplier. */
+static bfft_status make_round_trip_fields(bfft_builder *b, const bfft_task *task,
+                                          const factoring *factors, const bfft_cell *home,
+                                          bfft_field fields[4])
+{
+    digits signal = signal_digits(factors), spectrum = spectrum_digits(factors);
+    BFFT_TRY(reshape_field(b, &task->source, factors, signal, &fields[0]));
+    BFFT_TRY(reshape_field(b, &task->target, factors, signal, &fields[2]));
+    bfft_field multiplier = {.shape = task->source.shape};
+    multiplier.shape.real = task->steps[0].multiplier->shape.real;
+    BFFT_TRY(bfft_pieces_add_within(b, &multiplier.pieces, &task->steps[0].multiplier->pieces,
+                                    &task->home.box));
+    BFFT_TRY(reshape_field(b, &multiplier, factors, spectrum, &fields[3]));
+    fields[1] = fields[2];
+    if (can_stay_in_place(task))
+        return BFFT_OK;
+    bfft_shape shape = fields[3].shape;
+    shape.real = false;
+    bfft_split split;
+    BFFT_TRY(bfft_split_of_cell(b, *home, &split));
+    return bfft_field_allocate(b, &shape, &split, BFFT_BUFFER_WORK, factors->dim2, &fields[1]);
+}
+
+/* The lines of the second factor give whole runs of the spectrum. So they make the round trip, and
+ * the spectrum never lies in memory. */
+bfft_status bfft_factor_round_trip(bfft_builder *b, const bfft_task *task, int64_t n1,
+                                   bfft_tasks *parts)
+{
+    const bfft_step *step = task->steps;
+    factoring factors;
+    BFFT_TRY(record_factors(b, task, n1));
+    BFFT_TRY(find_factoring(task, n1, &factors));
+    bfft_cell home = task->home;
+    home.box.upper[factors.dim1] = n1;
+    home.box.upper[factors.dim2] = factors.n2;
+    bfft_field *fields;
+    bfft_step *steps;
+    BFFT_POOL_NEW(b->scratch, fields, 4);
+    BFFT_POOL_NEW(b->scratch, steps, 3);
+    BFFT_TRY(make_round_trip_fields(b, task, &factors, &home, fields));
+
+    steps[0] = first_factor_step(&factors, BFFT_LINE_FORWARD);
+    steps[0].modulations[BFFT_INPUT] =
+        reshape_modulation(step->modulations[BFFT_INPUT], factors.dim1, signal_digits(&factors));
+    steps[0].input_scale = step->input_scale;
+    steps[1] = (bfft_step){.line = {BFFT_LINE_FORWARD, factors.dim2, factors.n2},
+                           .scale = 1,
+                           .middle = step->middle,
+                           .multiplier = &fields[3]};
+    steps[2] = first_factor_step(&factors, BFFT_LINE_BACKWARD);
+    steps[2].modulations[BFFT_OUTPUT] =
+        reshape_modulation(step->modulations[BFFT_OUTPUT], factors.dim1, signal_digits(&factors));
+    steps[2].scale = step->scale;
+    for (int i = 0; i < 3; i++) {
+        BFFT_TRY(bfft_tasks_add(b, parts, task));
+        bfft_task *part = &parts->items[parts->count - 1];
+        part->source = fields[i > 0];
+        part->target = fields[1 + (i == 2)];
+        part->home = home;
+        BFFT_TRY(bfft_task_make_chain(b, part, &steps[i], 1));
+    }
+    return BFFT_OK;
 }

@@ -1,6 +1,6 @@
-/* Choosing how to break up a long line. A round trip becomes its three parts, and a cosine or sine
- * transform becomes a DFT. A DFT is factored, or if it has no small factor, becomes a convolution.
- */
+/* Choosing how to break up a long line. A DFT is factored, or if it has no small factor, becomes a
+ * convolution. A cosine or sine transform becomes a DFT. A complex round trip within a cell is
+ * factored too, and any other becomes its three parts. */
 #include "plan/long/long_line.h"
 
 #include "plan/long/bluestein.h"
@@ -18,6 +18,7 @@ static bfft_status expand_round_trip(bfft_builder *b, const bfft_task *task, bff
     bfft_step middle = {.line = {BFFT_LINE_COPY, dim, bfft_line_output_count(&step->line)},
                         .scale = step->scale * growth,
                         .middle = step->middle,
+                        .multiplier = step->multiplier,
                         .input_scale = step->input_scale * growth};
     bfft_step backward = {.line = bfft_line_inverse(&step->line), .scale = 1 / growth};
 
@@ -26,7 +27,7 @@ static bfft_status expand_round_trip(bfft_builder *b, const bfft_task *task, bff
                       task->home.place};
     bfft_split split = {1, &cell};
     if (!task->has_home)
-        BFFT_TRY(bfft_field_split(b, b->middle_fields[BFFT_MULTIPLIER], &split));
+        BFFT_TRY(bfft_field_split(b, step->multiplier, &split));
     bfft_field spectrum, unscaled;
     BFFT_TRY(bfft_field_allocate(b, &shape, &split, BFFT_BUFFER_WORK, -1, &spectrum));
     BFFT_TRY(bfft_step_view(b, &middle, BFFT_INPUT, &spectrum, &unscaled));
@@ -68,8 +69,12 @@ bfft_status bfft_long_line_expand(bfft_builder *b, const bfft_task *task, bfft_t
     bfft_task *whole;
     BFFT_POOL_NEW(b->scratch, whole, 1);
     BFFT_TRY(open_windows(b, task, whole));
-    if (bfft_step_is_round_trip(task->steps))
-        return expand_round_trip(b, whole, parts);
+    if (bfft_step_is_round_trip(task->steps)) {
+        bool is_plain = task->has_home && task->steps[0].line.kind == BFFT_LINE_FORWARD;
+        int64_t factor = is_plain ? find_first_factor(b, task) : 0;
+        return factor ? bfft_factor_round_trip(b, whole, factor, parts)
+                      : expand_round_trip(b, whole, parts);
+    }
     if (bfft_step_keeps_parts_apart(b, task->steps, &task->source.shape))
         return bfft_parts_expand(b, whole, parts);
     if (bfft_line_is_trig(&task->steps[0].line))

@@ -63,15 +63,7 @@ static bfft_status make_real_task(bfft_builder *b, bfft_task *task)
     task->home.box.upper[task->source.shape.ndim] = 2;
     BFFT_TRY(see_as_reals(b, &task->source));
     BFFT_TRY(see_as_reals(b, &task->target));
-    if (!task->has_home)
-        return BFFT_OK;
-    bfft_stage *stage;
-    BFFT_POOL_NEW(b->scratch, stage, 1);
-    stage->steps[stage->step_count++] = task->steps[0];
-    task->kind = BFFT_TASK_CHAIN;
-    task->stages = stage;
-    task->stage_count = 1;
-    return bfft_split_of_cell(b, task->home, &stage->split);
+    return task->has_home ? bfft_task_make_chain(b, task, task->steps, 1) : BFFT_OK;
 }
 
 bfft_status bfft_parts_expand(bfft_builder *b, const bfft_task *task, bfft_tasks *parts)

@@ -6,14 +6,16 @@
 #include "plan/emit.h"
 #include "plan/long/long_line.h"
 #include "plan/lower/link.h"
+#include "plan/lower/slabs.h"
 #include "plan/lower/stage.h"
 
 static bfft_status run_task(bfft_builder *b, const bfft_task *task);
 
-static bfft_status run_long_line(bfft_builder *b, const bfft_task *task)
+static bfft_status run_in_parts(bfft_builder *b, const bfft_task *task)
 {
     bfft_tasks parts = {0};
-    BFFT_TRY(bfft_long_line_expand(b, task, &parts));
+    BFFT_TRY((task->kind == BFFT_TASK_SLABS ? bfft_slabs_expand : bfft_long_line_expand)(b, task,
+                                                                                         &parts));
     for (int i = 0; i < parts.count; i++)
         BFFT_TRY(run_task(b, &parts.items[i]));
     return BFFT_OK;
@@ -42,7 +44,8 @@ static bfft_status run_task(bfft_builder *b, const bfft_task *task)
         status = bfft_pointwise_add(b, task->steps, &task->source, &task->target);
         break;
     case BFFT_TASK_LONG_LINE:
-        status = run_long_line(b, task);
+    case BFFT_TASK_SLABS:
+        status = run_in_parts(b, task);
         break;
     case BFFT_TASK_CHAIN:
         status = run_chain(b, task);

@@ -4,6 +4,8 @@
 #include "plan/lower/stage.h"
 
 #include "plan/long/parts.h"
+#include "plan/lower/shared_axis.h"
+#include "plan/lower/slabs.h"
 
 #include <string.h>
 
@@ -20,6 +22,14 @@ static bool share_memory(const bfft_builder *b, const bfft_field *from, const bf
         }
     }
     return false;
+}
+
+/* Whether each line leaves the stage at the addresses where it now is. */
+static bool stays_put(const bfft_progress *p)
+{
+    return p->from.pieces.count == 1 && p->to.pieces.count == 1 &&
+           bfft_pieces_match_in_place(p->from.pieces.items, p->from.shape.real, p->to.pieces.items,
+                                      p->to.shape.real);
 }
 
 /* Asks the rules about a brick of the user's, unless the user has said that memory matters more. */
@@ -49,10 +59,7 @@ static bool can_rest_in(const bfft_builder *b, const bfft_progress *p, const bff
     if (b->graph->buffers[piece->buffer].kind == BFFT_BUFFER_USER &&
         is_slow_to_rest_in(b, piece, next_line_dim))
         return false;
-    return !share_memory(b, &p->from, &p->to) ||
-           (p->from.pieces.count == 1 && p->to.pieces.count == 1 &&
-            bfft_pieces_match_in_place(p->from.pieces.items, p->from.shape.real, p->to.pieces.items,
-                                       p->to.shape.real));
+    return !share_memory(b, &p->from, &p->to) || stays_put(p);
 }
 
 static bfft_status find_rest(bfft_builder *b, const bfft_progress *p, const bfft_shape *shape,
@@ -137,17 +144,6 @@ static bool spans(const bfft_pieces *pieces, int dim, int64_t extent)
     return true;
 }
 
-static int64_t depth_of(const bfft_piece *piece, const bfft_step *steps)
-{
-    int order[BFFT_BOX_DIMS];
-    bfft_box_order(&piece->box, piece->stride, order);
-    int64_t depth = 1;
-    for (int i = BFFT_BOX_DIMS - 1; order[i] != steps[0].line.dim && order[i] != steps[1].line.dim;
-         i--)
-        depth *= bfft_box_extent(&piece->box, order[i]);
-    return depth;
-}
-
 /* Two steps share a pass if the rules take their plane, and no piece cuts it where the views
  * cannot. */
 static bool can_pair(const bfft_builder *b, const bfft_progress *p, const bfft_stage *stage,
@@ -156,6 +152,8 @@ static bool can_pair(const bfft_builder *b, const bfft_progress *p, const bfft_s
     const bfft_rules *rules = bfft_rules_of(b, p->cell.place);
     int left = stage->step_count - p->done;
     const bfft_step *steps = &stage->steps[p->done];
+    if (steps[0].leads_plane)
+        return true;
     /* Where all loads must come before any store, a chain cannot be a single pass. */
     bool needs_two_passes = one_way && b->loads_first && stage->step_count == 2;
     if (!rules->takes_plane || left < 2 || p->from.pieces.count == 0 || needs_two_passes ||
@@ -167,11 +165,11 @@ static bool can_pair(const bfft_builder *b, const bfft_progress *p, const bfft_s
         return false;
     int64_t kept = bfft_step_extent(&steps[0], BFFT_OUTPUT),
             given = bfft_step_extent(&steps[1], BFFT_INPUT);
-    bfft_plane_query query = {.first = steps[0].line,
-                              .second = steps[1].line,
-                              .depth = depth_of(p->from.pieces.items, steps),
-                              .bytes = kept * given *
-                                       bfft_element_bytes(b->problem->transform.precision, false)};
+    bfft_plane_query query = {
+        .first = steps[0].line,
+        .second = steps[1].line,
+        .depth = bfft_piece_depth(p->from.pieces.items, steps[0].line.dim, steps[1].line.dim),
+        .bytes = kept * given * bfft_element_bytes(b->problem->transform.precision, false)};
     return query.first.dim != query.second.dim &&
            rules->takes_plane(bfft_limits_of(b, p->cell.place), &query) &&
            spans(&p->from.pieces, query.second.dim, given) &&
@@ -193,14 +191,92 @@ static bfft_status see_as_own(bfft_builder *b, int place, const bfft_field *targ
     return BFFT_OK;
 }
 
-static bfft_status make_task(bfft_builder *b, const bfft_progress *p, const bfft_step *steps,
-                             int count, const bfft_field *target, bfft_task *task)
+/* How a cell's next steps are taken: as one line or one plane, unless one of the others is set. */
+typedef struct move {
+    int count;
+    int64_t shared_factor;
+    bool in_slabs;
+    bfft_grid slabs;
+} move;
+
+/* Gives the first factor of the second step, if the next three should go into two planes. */
+static int64_t find_shared_factor(const bfft_builder *b, const bfft_progress *p,
+                                  const bfft_stage *stage, bool one_way)
 {
-    *task = (bfft_task){.kind = BFFT_TASK_PASSES,
-                        .source = p->from,
-                        .has_home = true,
-                        .home = p->cell,
-                        .step_count = count};
+    int left = stage->step_count - p->done;
+    const bfft_step *steps = &stage->steps[p->done];
+    /* In place, this cell's stores would come before the next one's loads. */
+    bool too_early = one_way && b->loads_first && stage->step_count == 3 && stage->split.count > 1;
+    if (!bfft_rules_of(b, p->cell.place)->shares_axes || left < 3 || p->from.pieces.count == 0 ||
+        too_early || !is_plain(&steps[0]) || !is_plain(&steps[1]) || !is_plain(&steps[2]))
+        return 0;
+    const bfft_line *middle = &steps[1].line;
+    if (!spans(&p->from.pieces, middle->dim, middle->length) ||
+        (left == 3 && !spans(&p->to.pieces, middle->dim, middle->length)))
+        return 0;
+    return bfft_shared_axis_factor(b, steps, p->from.pieces.items, p->cell.place);
+}
+
+/* One slab is stored before the next is loaded. */
+static bool may_end_in_slabs(const bfft_builder *b, const bfft_progress *p, bool one_way)
+{
+    if (one_way && b->loads_first && p->done == 0)
+        return false;
+    return !share_memory(b, &p->from, &p->to) || stays_put(p);
+}
+
+/* Takes the most steps that a slab in the cache can hold, if that is at least `fewest`. */
+static bool find_slabs(const bfft_builder *b, const bfft_progress *p, const bfft_stage *stage,
+                       bool one_way, int fewest, move *found)
+{
+    if (!bfft_rules_of(b, p->cell.place)->slab_bytes)
+        return false;
+    move s = {.count = stage->step_count - p->done - !may_end_in_slabs(b, p, one_way),
+              .in_slabs = true};
+    for (; s.count >= fewest; s.count--) {
+        if (bfft_slabs_cut(b, &p->cell, &p->from.shape, &stage->steps[p->done], s.count,
+                           &s.slabs)) {
+            *found = s;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Slabs take many launches, so they are for steps that would otherwise go through memory more
+ * often. */
+static move choose_move(const bfft_builder *b, const bfft_progress *p, const bfft_stage *stage,
+                        bool one_way)
+{
+    move s = {.count = 1};
+    if (find_slabs(b, p, stage, one_way, 3, &s))
+        return s;
+    if (can_pair(b, p, stage, one_way))
+        return (move){.count = 2};
+    int64_t factor = find_shared_factor(b, p, stage, one_way);
+    if (factor)
+        return (move){.count = 3, .shared_factor = factor};
+    find_slabs(b, p, stage, one_way, 2, &s);
+    return s;
+}
+
+static bfft_status make_task(bfft_builder *b, const bfft_progress *p, const bfft_step *steps,
+                             const move *s, const bfft_field *target, bfft_task *task)
+{
+    int count = s->count;
+    *task =
+        (bfft_task){.kind = BFFT_TASK_PASSES, .source = p->from, .has_home = true, .home = p->cell};
+    if (s->in_slabs || s->shared_factor) {
+        BFFT_TRY(see_as_own(b, p->cell.place, target, &task->target));
+        task->source.shape.format = task->target.shape.format = BFFT_STORAGE_NATIVE;
+        if (s->shared_factor)
+            return bfft_shared_axis_make(b, steps, s->shared_factor, task);
+        BFFT_TRY(bfft_task_make_chain(b, task, steps, count));
+        task->kind = BFFT_TASK_SLABS;
+        task->slabs = s->slabs;
+        return BFFT_OK;
+    }
+    task->step_count = count;
     memcpy(task->steps, steps, (size_t)count * sizeof *steps);
     if (count == 1 && is_long(b, p, steps, target)) {
         task->kind = BFFT_TASK_LONG_LINE;
@@ -214,7 +290,8 @@ bfft_status bfft_stage_advance(bfft_builder *b, const bfft_stage *stage, bool on
                                bfft_progress *p, bfft_task *task)
 {
     const bfft_step *steps = &stage->steps[p->done];
-    int count = can_pair(b, p, stage, one_way) ? 2 : 1;
+    move s = choose_move(b, p, stage, one_way);
+    int count = s.count;
     bfft_shape shape = p->from.shape;
     bfft_cell after = p->cell;
     for (int i = 0; i < count; i++) {
@@ -229,7 +306,7 @@ bfft_status bfft_stage_advance(bfft_builder *b, const bfft_stage *stage, bool on
     if (p->done < stage->step_count)
         BFFT_TRY(find_rest(b, p, &shape, &after, steps[count].line.dim, &target));
 
-    BFFT_TRY(make_task(b, p, steps, count, &target, task));
+    BFFT_TRY(make_task(b, p, steps, &s, &target, task));
     p->from = target;
     p->cell = after;
     return BFFT_OK;

@@ -13,7 +13,7 @@ typedef struct bfft_progress {
                        */
 } bfft_progress;
 
-/* Makes the task for the cell's next one or two steps, and moves the cell past them. With
+/* Makes the task for the cell's next steps, and moves the cell past them. With
  * `one_way`, the stage holds both the first and the last step of a chain. */
 bfft_status bfft_stage_advance(bfft_builder *b, const bfft_stage *stage, bool one_way,
                                bfft_progress *p, bfft_task *task);

@@ -155,7 +155,7 @@ static bfft_status choose_ends(bfft_builder *b, const search *s, const bfft_spli
     bfft_dims movable = *head & at_output & ~s->first;
     bool ends_with_copy = *head != s->todo && !*tail, has_several = *head & (*head - 1);
     if (ends_with_copy && movable && has_several && !s->last &&
-        !bfft_rules_of(b, b->active_places[0])->takes_plane) {
+        !bfft_rules_of(b, b->active_places[0])->prefers_planes) {
         *tail = bfft_dim(__builtin_ctz(movable));
         *head &= ~*tail;
     }
