@@ -55,6 +55,7 @@ TEST_F(Passes, ALineThatFillsABlockTakesOne)
     EXPECT_TRUE(solves_in(1, on_one_gpu(backward32, {2 * tile_points()})));
     EXPECT_TRUE(solves_in(1, on_one_gpu(r2c32, {4 * tile_points()})));
     EXPECT_TRUE(solves_in(1, on_one_gpu(c2r64, {2 * tile_points()})));
+    EXPECT_TRUE(solves_in(1, on_one_gpu(r2c32, {2 * (tile_points() - 2)})));
 }
 
 TEST_F(Passes, EdgeRowsShareTheLaunchOfTheRest)

@@ -2,6 +2,10 @@
 // compiler for BRICKFFT_TEST_ARCHITECTURE, which needs no GPU.
 #include "gpu.h"
 
+extern "C" {
+#include "kernels/kinds.h"
+}
+
 #ifdef BFFT_HAVE_CUDA
 #include <cuda_occupancy.h>
 #endif
@@ -163,6 +167,24 @@ TEST_F(Targets, OneLaunchAnAxis)
                     << strided(transform, length).to_string();
             }
         }
+    }
+}
+
+TEST_F(Targets, OneLaunchWhereverABlockHoldsTheLine)
+{
+    const int64_t tile_bytes = settings().backend == BFFT_CUDA ? 1 << 17 : 1 << 16;
+    for (int turn = 0; turn < 160; turn++) {
+        const Transform transform = all_transforms[turn % 8];
+        const int64_t points = tile_bytes / (8 << transform.precision);
+        int64_t length = points - turn * points / 331;
+        // Bluestein's algorithm takes twice the length.
+        if (turn % 3 == 0)
+            length /= 2;
+        while (turn % 3 != 0 && bfft_length_is_rough(length))
+            length--;
+        length *= transform.kind == BFFT_R2C || transform.kind == BFFT_C2R ? 2 : 1;
+        const Problem problem = batch_problem(transform, 64, length);
+        EXPECT_EQ(launches_of(problem), 1) << problem.to_string();
     }
 }
 

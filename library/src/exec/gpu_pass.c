@@ -57,7 +57,46 @@ typedef struct draft {
     bfft_variant_request *request;
     int min_blocks;
     bfft_text text;
+    /* Of the shapes that have spilled: their number, and the wishes of the one that spilled least.
+     */
+    int shapes;
+    int64_t least_spill;
+    bfft_tile_wishes best;
 } draft;
+
+#define MOST_SHAPES 3
+
+static bfft_status reshape(draft *d, bfft_tile_wishes wishes)
+{
+    bfft_gpu_pass *pass = d->request->pass;
+    pass->launch.wishes = wishes;
+    bfft_gpu_kernel_free(&pass->kernel);
+    BFFT_TRY(bfft_gpu_kernel_create(&pass->kernel, &pass->launch, &pass->device->gpu.target));
+    d->min_blocks = pass->kernel.min_blocks;
+    return BFFT_OK;
+}
+
+/* A kernel that spills, perhaps for its callbacks, gets more registers. If it has all that its
+ * block allows, a new and crowded one gets another block. */
+static bfft_status avoid_spill(draft *d, int64_t spill_bytes, bool *changed)
+{
+    const bfft_gpu_pass *pass = d->request->pass;
+    *changed = spill_bytes > 0 && d->min_blocks > 1;
+    if (*changed) {
+        d->min_blocks = d->min_blocks * 3 / 4;
+        return BFFT_OK;
+    }
+    if (spill_bytes == 0 || pass->plain || !pass->kernel.is_crowded || d->shapes == MOST_SHAPES)
+        return BFFT_OK;
+    bfft_tile_wishes wishes = pass->launch.wishes;
+    if (d->shapes++ == 0 || spill_bytes < d->least_spill) {
+        d->least_spill = spill_bytes;
+        d->best = wishes;
+    }
+    wishes.spilling_blocks |= bfft_block_class(pass->kernel.threads);
+    *changed = true;
+    return reshape(d, d->shapes == MOST_SHAPES ? d->best : wishes);
+}
 
 static bfft_status write_job(draft *d, bfft_compile_job *job)
 {
@@ -122,8 +161,7 @@ static bfft_status add_variant(bfft_variant_request *request, const bfft_binary 
     return BFFT_OK;
 }
 
-/* A kernel that spills, perhaps for its callbacks, is compiled again with more registers. Those
- * drafts move to the front, and *count becomes their number. */
+/* The drafts that must be compiled again move to the front, and *count becomes their number. */
 static bfft_status compile_drafts(draft *drafts, bfft_compile_job *jobs, int *count,
                                   loaded *earlier, const char *cache_dir)
 {
@@ -134,14 +172,15 @@ static bfft_status compile_drafts(draft *drafts, bfft_compile_job *jobs, int *co
     bfft_status status = BFFT_OK;
     int again = 0;
     for (int i = 0; i < *count; i++) {
-        bool spills = jobs[i].binary->spill_bytes > 0 && drafts[i].min_blocks > 1;
+        bool spills = false;
+        if (status == BFFT_OK)
+            status = avoid_spill(&drafts[i], jobs[i].binary->spill_bytes, &spills);
         if (status == BFFT_OK && !spills)
             status = add_variant(drafts[i].request, jobs[i].binary, earlier);
         if (status != BFFT_OK || spills)
             bfft_binary_release(jobs[i].binary);
         if (spills) {
             draft retry = drafts[i];
-            retry.min_blocks = retry.min_blocks * 3 / 4;
             drafts[i] = drafts[again];
             drafts[again++] = retry;
         }

@@ -52,7 +52,8 @@ typedef struct bfft_variant_request {
     const bfft_variant *variant; /* the result */
 } bfft_variant_request;
 
-/* Compiles and loads the variants that the passes lack, all in one batch. */
+/* Compiles and loads the variants that the passes lack, all in one batch. The first
+ * variant of a pass may change its kernel, so its table is placed after that. */
 bfft_status bfft_variants_find(bfft_variant_request *requests, int count, const char *cache_dir);
 bfft_status bfft_gpu_pass_launch(const bfft_gpu_pass *pass, const bfft_variant *variant,
                                  void *const *pointers, void *const users[BFFT_OPERAND_COUNT],

@@ -12,7 +12,7 @@ static bfft_launch find_launch(const bfft_graph *graph, int last)
     int first = last;
     while (first > 0 && graph->nodes[first - 1].joins_next)
         first--;
-    bfft_launch launch = {.runs_once = graph->nodes[last].setup};
+    bfft_launch launch = {.wishes.runs_once = graph->nodes[last].setup};
     for (int n = first; n <= last; n++)
         launch.passes[launch.count++] = &graph->nodes[n].pass;
     return launch;
@@ -46,10 +46,11 @@ bfft_status bfft_launches_prepare(bfft_program *program)
                                       bfft_program_device(program, node->place), job->pool));
         BFFT_POOL_APPEND(job->pool, requests, count,
                          ((bfft_variant_request){.pass = program->nodes[n].gpu_pass}));
-        BFFT_TRY(place_table(requests, count - 1));
     }
     BFFT_TRY(bfft_variants_find(requests, count, job->options->cache_dir));
-    for (int i = 0; requests && i < count; i++)
+    for (int i = 0; requests && i < count; i++) {
         requests[i].pass->plain = requests[i].variant;
+        BFFT_TRY(place_table(requests, i));
+    }
     return BFFT_OK;
 }

@@ -51,6 +51,35 @@ static bfft_segment make_segment(const bfft_piece *piece, const bfft_shape *shap
     return segment;
 }
 
+/* Whether `next` is just the rest of `segment`, as the last row of a factored line can be. */
+static bool continues(const bfft_view *view, const bfft_segment *segment, const bfft_segment *next)
+{
+    int64_t count = segment->end - segment->begin;
+    bfft_segment expected = *segment;
+    expected.index[view->axis_of[view->dim]] += count * segment->index_step[view->dim];
+    return next->begin == segment->end && next->buffer == segment->buffer &&
+           next->offset == segment->offset + count * segment->stride[view->dim] &&
+           next->format == segment->format && next->imaginary == segment->imaginary &&
+           next->re_scale == segment->re_scale && next->im_scale == segment->im_scale &&
+           memcmp(next->stride, expected.stride, sizeof next->stride) == 0 &&
+           memcmp(next->index, expected.index, sizeof next->index) == 0 &&
+           memcmp(next->index_step, expected.index_step, sizeof next->index_step) == 0;
+}
+
+static void sort_and_merge_segments(bfft_view *view)
+{
+    bfft_segment *segments = view->segments;
+    qsort(segments, (size_t)view->segment_count, sizeof *segments, compare_segments);
+    int count = 0;
+    for (int i = 0; i < view->segment_count; i++) {
+        if (count > 0 && continues(view, &segments[count - 1], &segments[i]))
+            segments[count - 1].end = segments[i].end;
+        else
+            segments[count++] = segments[i];
+    }
+    view->segment_count = count;
+}
+
 static bool fills_alike(const bfft_chirp_fill *a, const bfft_chirp_fill *b)
 {
     return a->ndim == b->ndim && a->origin == b->origin && a->length == b->length &&
@@ -138,7 +167,7 @@ static bfft_status make_view(const emitter *e, bfft_side side, const bfft_box *p
             view->callbacks = b->problem->operands[side].callbacks;
         }
     }
-    qsort(view->segments, (size_t)view->segment_count, sizeof *view->segments, compare_segments);
+    sort_and_merge_segments(view);
     return BFFT_OK;
 }
 

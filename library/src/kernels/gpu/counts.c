@@ -237,8 +237,7 @@ bfft_status bfft_gpu_kernel_count(bfft_kernel_counts *counts, const bfft_gpu_ker
     if (bfft_pass_first_line(&first)->kind == BFFT_LINE_COPY) {
         count_copy(&c);
     } else {
-        BFFT_TRY(
-            bfft_schedule_make(&schedule, bfft_launch_largest(&lines), target, lines.runs_once));
+        BFFT_TRY(bfft_schedule_make(&schedule, bfft_launch_largest(&lines), target, lines.wishes));
         count_transform(&c);
     }
     *counts =

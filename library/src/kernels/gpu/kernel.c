@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define CROWDING_LINE_BYTES (64 << 10)
+
 /* These are the words before those of the passes: the text's start, step and first_block. */
 enum { START_WORD, STEP_WORD, FIRST_BLOCK_WORDS };
 
@@ -39,10 +41,12 @@ static bfft_status write_transform(bfft_gpu_kernel *kernel, const bfft_launch *l
                                    const bfft_gpu_target *target)
 {
     bfft_schedule s;
-    BFFT_TRY(bfft_schedule_make(&s, bfft_launch_largest(launch), target, launch->runs_once));
+    BFFT_TRY(bfft_schedule_make(&s, bfft_launch_largest(launch), target, launch->wishes));
     bfft_stockham_name(&s, kernel->name, sizeof kernel->name);
     kernel->threads = s.shape.threads;
     kernel->shared_bytes = s.shared_bytes;
+    kernel->is_crowded =
+        s.problem.plane || s.shape.radices[0].product * s.problem.value_bytes > CROWDING_LINE_BYTES;
     kernel->min_blocks = target->bounds_blocks ? s.shape.min_blocks : 1;
     for (int i = 0; i < launch->count; i++) {
         kernel->words[FIRST_BLOCK_WORDS + i].value = kernel->blocks;

@@ -31,6 +31,8 @@ typedef struct bfft_gpu_kernel {
     int threads;
     /* This many blocks should fit on a multiprocessor, unless registers would then spill. */
     int min_blocks;
+    /* One unit may take so many registers that only the compiler can tell which block suits it. */
+    bool is_crowded;
     int64_t shared_bytes;
     int word_count;
     bfft_word *words;

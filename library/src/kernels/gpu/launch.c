@@ -3,7 +3,6 @@
 #include "kernels/gpu/launch.h"
 
 #include "base/arithmetic.h"
-#include "kernels/gpu/tile.h"
 
 /* A pass with this many times fewer units than the largest can do with a kernel that suits it ill.
  */
@@ -91,7 +90,7 @@ static bool suits_all(const bfft_launch *launch)
 
 int bfft_launch_count_joined(const bfft_pass *const *passes, int count)
 {
-    bfft_launch launch = {1, {passes[0]}, false, false};
+    bfft_launch launch = {.count = 1, .passes = {passes[0]}};
     if (bfft_pass_line_count(passes[0]) == 0 ||
         bfft_pass_first_line(passes[0])->kind == BFFT_LINE_COPY)
         return 1;

@@ -4,6 +4,7 @@
 #ifndef BFFT_KERNELS_GPU_LAUNCH_H
 #define BFFT_KERNELS_GPU_LAUNCH_H
 
+#include "kernels/gpu/tile.h"
 #include "kernels/rules.h"
 
 /* A kernel's parameter has at most this many words of 8 bytes. */
@@ -17,7 +18,7 @@ typedef struct bfft_launch {
     /* Blocks go from the last to the first, and so start on what the launch before left in cache.
      */
     bool backwards;
-    bool runs_once; /* it fills a table, so the time to compile it matters more than its own */
+    bfft_tile_wishes wishes;
 } bfft_launch;
 
 /* How a pass's units are numbered. Their rows may have margins, which make each tile start where it

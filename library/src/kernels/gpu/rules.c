@@ -36,11 +36,21 @@ static bool is_simple_dft(const bfft_line *line)
     return rest == 1 && !bfft_line_is_trig(line) && bfft_line_complex_length(line) > 1;
 }
 
+/* The points that a line's tile has. Bluestein's algorithm pads a rough line to twice its length.
+ */
+static int64_t padded_points(const bfft_line *line)
+{
+    return bfft_line_complex_length(line) * (bfft_length_is_rough(line->length) ? 2 : 1);
+}
+
+/* A contiguous DFT may fill a block by itself. In a real round trip, the two mirrors need many of
+ * the registers. */
 static bool takes_line(const bfft_limits *limits, const bfft_line_query *query)
 {
-    return bfft_limits_admit(limits, &query->line, query->contiguous) ||
-           (query->contiguous && is_simple_dft(&query->line) &&
-            bfft_line_complex_length(&query->line) <= limits->max_tile_points);
+    const bfft_line *line = &query->line;
+    int64_t room = limits->max_tile_points / (query->round_trip && bfft_line_is_real(line) ? 2 : 1);
+    return bfft_limits_admit(limits, line, query->contiguous) ||
+           (query->contiguous && !bfft_line_is_trig(line) && padded_points(line) <= room);
 }
 
 /* A packed real line has one more mode than it has complex points. */

@@ -119,7 +119,7 @@ static void choose_rounds(bfft_schedule *s, int warp_width)
         const bfft_radices *radices = &s->shape.radices[side ? problem->leg_count - 1 : 0];
         int length = bfft_leg_at(problem, side)->length;
         may_be_plain[side] = !problem->strided[side] && radices->product == length && length > 1 &&
-                             !problem->runs_once;
+                             !problem->wishes.runs_once;
         plain[side] = may_be_plain[side] &&
                       !fills_sectors(length / radices->of[side ? radices->count - 1 : 0],
                                      problem->row_bytes[side]);
@@ -201,10 +201,10 @@ static void reduce_bank_conflicts(bfft_schedule *s, int64_t shared_limit)
 }
 
 bfft_status bfft_schedule_make(bfft_schedule *schedule, const bfft_pass *pass,
-                               const bfft_gpu_target *target, bool runs_once)
+                               const bfft_gpu_target *target, bfft_tile_wishes wishes)
 {
     bfft_schedule *s = schedule;
-    *s = (bfft_schedule){.problem = bfft_tile_problem_of(pass, runs_once)};
+    *s = (bfft_schedule){.problem = bfft_tile_problem_of(pass, wishes)};
     for (int max_units = 256; max_units > 0; max_units = s->shape.units / 2) {
         s->shape = bfft_tile_shape_choose(&s->problem, target, max_units);
         if (arrange(s, target)) {

@@ -75,7 +75,7 @@ typedef struct bfft_schedule {
 
 /* schedule.c */
 bfft_status bfft_schedule_make(bfft_schedule *schedule, const bfft_pass *pass,
-                               const bfft_gpu_target *target, bool runs_once);
+                               const bfft_gpu_target *target, bfft_tile_wishes wishes);
 
 /* The round that loads, or the one that stores. */
 static inline const bfft_round *bfft_schedule_end(const bfft_schedule *s, int side)

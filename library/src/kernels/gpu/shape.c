@@ -99,12 +99,15 @@ static void try_threads(radix_search *s, int threads)
                 (round_cost(*radix) + 0.01 * *radix);
     int values = values_held(radices, lines, threads);
     /* The time to compile a kernel follows the instructions of one thread. */
-    cost *= problem->runs_once ? 1.0 / threads : penalty_for_values(problem, values);
+    cost *= problem->wishes.runs_once ? 1.0 / threads : penalty_for_values(problem, values);
     int64_t registers =
         bfft_min(MAX_REGISTERS, REGISTERS_PER_MULTIPROCESSOR / bfft_round_up(block_threads, 128));
     cost *= 1 + (is_large(s) ? 0.1 : 0.02) *
                     fmax(0, (double)(registers_needed(problem, values) - registers));
-    if (block_threads <= (is_large(s) ? MAX_THREADS : USUAL_THREADS) && cost < s->best_cost) {
+    if (block_threads > (is_large(s) ? MAX_THREADS : USUAL_THREADS))
+        return;
+    cost *= problem->wishes.spilling_blocks & bfft_block_class(block_threads) ? 100 : 1;
+    if (cost < s->best_cost) {
         s->best_cost = cost;
         s->best = *radices;
         s->best_threads = threads;
@@ -175,7 +178,7 @@ static radix_search choose_radices(const bfft_tile_problem *problem, const bfft_
  * GPU. */
 static int least_lines(const bfft_tile_problem *problem, const bfft_gpu_target *target)
 {
-    if (problem->runs_once || (!problem->strided[0] && !problem->strided[1]))
+    if (problem->wishes.runs_once || (!problem->strided[0] && !problem->strided[1]))
         return 1;
     int64_t line_bytes = (int64_t)problem->legs[0].length * problem->value_bytes;
     if (bfft_length_is_rough(problem->legs[0].length))
@@ -200,7 +203,7 @@ static bfft_radices radices_of_way_back(const bfft_radices *there, int length)
 static int blocks_that_fit(const bfft_tile_problem *problem, int values, int threads)
 {
     int blocks = REGISTERS_PER_MULTIPROCESSOR / (registers_needed(problem, values) * threads);
-    return problem->runs_once ? 1 : (int)bfft_max(1, blocks);
+    return problem->wishes.runs_once ? 1 : (int)bfft_max(1, blocks);
 }
 
 static bfft_tile_shape shape_of_lines(const bfft_tile_problem *problem,

@@ -99,12 +99,12 @@ static void describe_plane(bfft_tile_problem *problem, const bfft_pass *pass)
     }
 }
 
-bfft_tile_problem bfft_tile_problem_of(const bfft_pass *pass, bool runs_once)
+bfft_tile_problem bfft_tile_problem_of(const bfft_pass *pass, bfft_tile_wishes wishes)
 {
     bfft_tile_problem problem = {.units = bfft_pass_unit_count(pass),
                                  .leg_count = bfft_pass_line_count(pass),
                                  .plane = bfft_pass_is_plane(pass),
-                                 .runs_once = runs_once,
+                                 .wishes = wishes,
                                  .twiddled_side = -1,
                                  .value_bytes = (int)bfft_element_bytes(pass->precision, false)};
     for (int leg = 0; leg < problem.leg_count; leg++)

@@ -18,12 +18,25 @@ typedef struct bfft_leg {
     bfft_window window; /* in a plane, the positions that the other leg has lines for */
 } bfft_leg;
 
+/* What bears on a tile's shape, apart from the pass. */
+typedef struct bfft_tile_wishes {
+    /* It fills a table, so the time to compile it matters more than its own. */
+    bool runs_once;
+    unsigned spilling_blocks; /* a bit for each class of block that has been seen to spill */
+} bfft_tile_wishes;
+
+/* Blocks of one class leave a thread equally many registers. */
+static inline unsigned bfft_block_class(int threads)
+{
+    return 1U << (threads - 1) / 128;
+}
+
 typedef struct bfft_tile_problem {
     int64_t units;
     int leg_count;
     bfft_leg legs[2];
     bool plane;
-    bool runs_once;    /* only the time to compile it matters */
+    bfft_tile_wishes wishes;
     int twiddled_side; /* the side with a long line's twiddle, or -1 */
     int value_bytes;   /* of a complex number */
     /* A side is strided if neighbouring lines are closer in memory than neighbouring points. */
@@ -31,7 +44,7 @@ typedef struct bfft_tile_problem {
     int row_bytes[2]; /* what one access moves, on each side */
 } bfft_tile_problem;
 
-bfft_tile_problem bfft_tile_problem_of(const bfft_pass *pass, bool runs_once);
+bfft_tile_problem bfft_tile_problem_of(const bfft_pass *pass, bfft_tile_wishes wishes);
 bool bfft_view_is_strided(const bfft_pass *pass, bfft_side side);
 int64_t bfft_pass_unit_count(const bfft_pass *pass);
 /* The side whose order in memory the units follow. */

@@ -38,6 +38,12 @@ static const char prelude[] =
     "#else\n"
     "#define BFFT_TABLE(pointer) (*(pointer))\n"
     "#endif\n"
+    /* AMD's compiler would copy all arguments into each thread's scratch memory to index them. */
+    "#ifdef __AMDGCN__\n"
+    "#define BFFT_UNCOPIED(name) (*(const bfft_arguments *)__builtin_amdgcn_kernarg_segment_ptr())\n"
+    "#else\n"
+    "#define BFFT_UNCOPIED(name) name\n"
+    "#endif\n"
     "typedef struct bfft_span {\n"
     "    void *buffer;\n"
     "    int64_t offset, stride, count;\n"
@@ -166,10 +172,12 @@ static void write_body(const bfft_writer *w, bfft_text *body)
         bfft_text_add(body, " + (number >= (int)arguments.first_block[%d])", i);
     bfft_text_add(body,
                   ";\n"
-                  "    const bfft_pass *a = &arguments.passes[pass];\n"
+                  "    const bfft_pass *a = &%s.passes[pass];\n"
                   "    const bfft_index block = number%s;\n"
                   "%s}\n",
-                  w->launch->count > 1 ? " - (int)arguments.first_block[pass]" : "", w->body.data);
+                  w->launch->count > 1 ? "BFFT_UNCOPIED(arguments)" : "arguments",
+                  w->launch->count > 1 ? " - (int)BFFT_UNCOPIED(arguments).first_block[pass]" : "",
+                  w->body.data);
 }
 
 static void write_definitions(const bfft_writer *w, bfft_text *source)
