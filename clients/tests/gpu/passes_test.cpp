@@ -147,3 +147,17 @@ TEST_F(Passes, MeasuringRacesTheCandidatesOnOneRankAndKeepsTheWinner)
     EXPECT_TRUE(solves_in(1, Problem(tuned).with_option("passes", "fewest")));
     std::filesystem::remove(path);
 }
+
+TEST_F(Passes, OneRankWithNothingToChooseLeavesTheTuningFileAlone)
+{
+    EXPECT_TRUE(solves_in(1, batch_problem(r2c32, 10, 120)
+                                 .with_option("effort", "measure")
+                                 .with_option("tuning_file", "/dev/null/none")));
+}
+
+TEST_F(Passes, OneRankWithNoRoomToMeasureKeepsTheEstimate)
+{
+    const Problem huge = on_one_gpu(forward32, {1 << 26, 16, 16}).with_batch(0);
+    const std::string text = description_of(Problem(huge).with_option("effort", "measure"));
+    EXPECT_NE(text.find("not measured, for lack of memory"), std::string::npos) << text;
+}

@@ -360,3 +360,12 @@ TEST(Planner, RandomJobsInSlabs)
 {
     expect_jobs_with_choice_fit("slabs that stay in the cache", 1 + settings().random / 10);
 }
+
+// The second factor is a round trip of its own, which is long again and cannot be factored.
+TEST(Planner, ARoundTripWithinOneKeepsItsScaleInHalfPrecision)
+{
+    Problem problem = Problem(forward32, {4, 2 * 131}).with_batch(0).on_devices(1, 2);
+    problem.convolving(BFFT_MULTIPLIER_COMPLEX).exchange_format = BFFT_FORMAT_F16;
+    EXPECT_TRUE(plans_fit(problem, 2, smallest_machine()));
+    EXPECT_TRUE(plans_fit(on_gpus(problem), 2, smallest_machine()));
+}

@@ -30,7 +30,16 @@ typedef struct task {
     const struct task *twin; /* an earlier task with the same key */
 } task;
 
+/* What is known of the compiler of the jobs so far. A batch most often has only one. */
+typedef struct acquaintance {
+    const bfft_compiler *compiler;
+    bool links;
+    bool has_memo, wrote_memo;
+    char identity[BFFT_IDENTITY_BYTES]; /* from the memo */
+} acquaintance;
+
 typedef struct batch {
+    acquaintance known;
     bfft_pool pool;
     char folder[PATH_MAX];
     task **missing; /* the tasks that the memory cache could not serve */
@@ -91,11 +100,15 @@ static bfft_status look_up_without_compiler(batch *work, task *item)
     const bfft_gpu_vendor *vendor = bfft_backend_find(item->job->target->backend)->vendor;
     BFFT_TRY(bfft_vendor_check_built(vendor));
     item->compiler = vendor->parts->compiler;
-    char identity[BFFT_IDENTITY_BYTES];
-    if (bfft_library_is_loaded(item->compiler->library) ||
-        !bfft_memo_read(work->folder, item->compiler, item->job, identity))
+    acquaintance *known = &work->known;
+    if (known->compiler != item->compiler || known->links != bfft_job_has_ltoir(item->job)) {
+        *known = (acquaintance){.compiler = item->compiler, .links = bfft_job_has_ltoir(item->job)};
+        known->has_memo = !bfft_library_is_loaded(item->compiler->library) &&
+                          bfft_memo_read(work->folder, item->compiler, item->job, known->identity);
+    }
+    if (!known->has_memo)
         return BFFT_OK;
-    BFFT_TRY(make_key(work, item, identity));
+    BFFT_TRY(make_key(work, item, known->identity));
     item->job->binary = bfft_memory_cache_find(&item->key);
     return item->job->binary ? BFFT_OK : read_from_disk(work, item);
 }
@@ -115,10 +128,11 @@ static bfft_status look_up(batch *work, task *item)
         if (bfft_cache_key_equal(&work->missing[i]->key, &item->key))
             item->twin = work->missing[i];
     }
-    if (!item->twin) {
+    if (!item->twin)
         work->missing[work->missing_count++] = item;
+    if (!work->known.wrote_memo)
         bfft_memo_write(work->folder, item->compiler, item->job, &identity);
-    }
+    work->known.wrote_memo = true;
     return BFFT_OK;
 }
 

@@ -143,6 +143,25 @@ static bfft_status prepare_nodes(bfft_program *program)
     return bfft_launches_prepare(program);
 }
 
+static bfft_status compute_chirp(void *values, int64_t count, const bfft_chirp_fill *fill,
+                                 bfft_precision precision)
+{
+    /* A linear phase must be exact on the axes. */
+    bfft_root_tables roots;
+    BFFT_TRY(bfft_root_tables_make(&roots, 2 * fill->length, fill->linear ? 0 : count));
+    for (int64_t i = 0; i < count; i++) {
+        int64_t x = fill->origin, rest = i;
+        for (int d = fill->ndim - 1; d >= 0; rest /= fill->extent[d--])
+            x += rest % fill->extent[d] * fill->weight[d];
+        bfft_root value =
+            bfft_root_tables_at(&roots, fill->linear ? x : bfft_chirp_exponent(x, fill->length));
+        value.im = fill->conjugate ? -value.im : value.im;
+        bfft_root_store(values, precision, i, value);
+    }
+    bfft_root_tables_free(&roots);
+    return BFFT_OK;
+}
+
 static bfft_status fill_chirp(const bfft_program *program, const bfft_chirp_fill *fill)
 {
     if (!program->pointers[fill->buffer])
@@ -153,21 +172,12 @@ static bfft_status fill_chirp(const bfft_program *program, const bfft_chirp_fill
         count *= fill->extent[d];
     int64_t bytes = count * bfft_element_bytes(precision, false);
     void *values = malloc((size_t)bytes);
-    if (!values)
-        return BFFT_OUT_OF_MEMORY();
-    for (int64_t i = 0; i < count; i++) {
-        int64_t x = fill->origin, rest = i;
-        for (int d = fill->ndim - 1; d >= 0; rest /= fill->extent[d--])
-            x += rest % fill->extent[d] * fill->weight[d];
-        bfft_root value = fill->linear ? bfft_root_of_unity(x, 2 * fill->length)
-                                       : bfft_root_chirp(x, fill->length);
-        value.im = fill->conjugate ? -value.im : value.im;
-        bfft_root_store(values, precision, i, value);
-    }
+    bfft_status status =
+        values ? compute_chirp(values, count, fill, precision) : BFFT_OUT_OF_MEMORY();
     const bfft_open_device *device =
         bfft_program_device(program, program->job.graph->buffers[fill->buffer].place);
-    bfft_status status =
-        device->backend->upload(device, program->pointers[fill->buffer], values, bytes);
+    if (status == BFFT_OK)
+        status = device->backend->upload(device, program->pointers[fill->buffer], values, bytes);
     free(values);
     return status;
 }

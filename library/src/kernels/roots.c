@@ -48,10 +48,47 @@ bfft_root bfft_root_of_unity(int64_t k, int64_t n)
     }
 }
 
-bfft_root bfft_root_chirp(int64_t k, int64_t n)
+int64_t bfft_chirp_exponent(int64_t k, int64_t n)
 {
     __extension__ typedef __int128 wide;
-    return bfft_root_of_unity((int64_t)((wide)k * k % (wide)(2 * n)), 2 * n);
+    return bfft_abs(k) <= INT32_MAX ? k * k % (2 * n) : (int64_t)((wide)k * k % (wide)(2 * n));
+}
+
+bfft_root bfft_root_chirp(int64_t k, int64_t n)
+{
+    return bfft_root_of_unity(bfft_chirp_exponent(k, n), 2 * n);
+}
+
+bfft_status bfft_root_tables_make(bfft_root_tables *tables, int64_t n, int64_t wanted)
+{
+    *tables = (bfft_root_tables){.n = n};
+    while ((INT64_C(1) << 2 * tables->bits) < n)
+        tables->bits++;
+    int64_t side = INT64_C(1) << tables->bits;
+    if (wanted < 4 * side)
+        return BFFT_OK;
+    tables->low = malloc(2 * (size_t)side * sizeof *tables->low);
+    if (!tables->low)
+        return BFFT_OUT_OF_MEMORY();
+    tables->high = tables->low + side;
+    for (int64_t i = 0; i < side; i++) {
+        tables->low[i] = bfft_root_of_unity(i, n);
+        tables->high[i] = bfft_root_of_unity(i * side, n);
+    }
+    return BFFT_OK;
+}
+
+bfft_root bfft_root_tables_at(const bfft_root_tables *tables, int64_t k)
+{
+    if (!tables->low)
+        return bfft_root_of_unity(k, tables->n);
+    return bfft_root_multiply(tables->low[k & ((INT64_C(1) << tables->bits) - 1)],
+                              tables->high[k >> tables->bits]);
+}
+
+void bfft_root_tables_free(bfft_root_tables *tables)
+{
+    free(tables->low);
 }
 
 void bfft_root_store(void *table, bfft_precision precision, int64_t index, bfft_root value)

@@ -18,6 +18,21 @@ static inline bfft_root bfft_root_multiply(bfft_root a, bfft_root b)
 bfft_root bfft_root_of_unity(int64_t k, int64_t n);
 /* exp(-pi i k^2 / n). */
 bfft_root bfft_root_chirp(int64_t k, int64_t n);
+/* k^2 modulo 2 n. */
+int64_t bfft_chirp_exponent(int64_t k, int64_t n);
+
+/* For many roots of one order, the product of two short tables' entries is much quicker. */
+typedef struct bfft_root_tables {
+    int64_t n;
+    int bits;
+    bfft_root *low, *high; /* NULL if so few roots are wanted that each is computed by itself */
+} bfft_root_tables;
+
+bfft_status bfft_root_tables_make(bfft_root_tables *tables, int64_t n, int64_t wanted);
+/* With tables, 0 <= k < n. */
+bfft_root bfft_root_tables_at(const bfft_root_tables *tables, int64_t k);
+void bfft_root_tables_free(bfft_root_tables *tables);
+
 /* Rounds a value into element `index` of an array of interleaved complex numbers. */
 void bfft_root_store(void *table, bfft_precision precision, int64_t index, bfft_root value);
 

@@ -11,7 +11,7 @@
 bfft_status bfft_step_view(bfft_builder *b, const bfft_step *step, bfft_side side,
                            const bfft_field *field, bfft_field *seen)
 {
-    double scale = side == BFFT_INPUT && step->input_scale != 0 ? step->input_scale : 1;
+    double scale = side == BFFT_INPUT ? bfft_step_input_scale(step) : 1;
     *seen = *field;
     if (step->windows[side].count == 0 && scale == 1)
         return BFFT_OK;

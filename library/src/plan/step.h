@@ -47,6 +47,11 @@ static inline bool bfft_step_is_round_trip(const bfft_step *step)
     return step->middle != BFFT_OP_NONE;
 }
 
+static inline double bfft_step_input_scale(const bfft_step *step)
+{
+    return step->input_scale != 0 ? step->input_scale : 1;
+}
+
 /* How many positions the step's lines have, before it or after it. */
 static inline int64_t bfft_step_positions(const bfft_step *step, bfft_side side)
 {

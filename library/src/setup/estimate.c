@@ -114,7 +114,7 @@ bfft_status bfft_setup_estimate(const bfft_plan *plan, int exchange, bfft_choice
 {
     const bfft_problem *problem = &plan->problem;
     candidate slabs = {.choices = {exchange, count_chunks(plan, exchange, problem->rank_count - 1),
-                                   false, bfft_options_passes(&plan->options)}};
+                                   false, BFFT_PASSES_LINES}};
     candidate pencils = {{exchange, slabs.choices.chunks, true, slabs.choices.passes},
                          {.seconds = INFINITY}};
     if (has_two_middles(problem))

@@ -31,6 +31,22 @@ static void mix(uint64_t *hash, const int64_t *values, int count)
 #define MIX(hash, ...)                                                                             \
     mix(hash, (const int64_t[]){__VA_ARGS__}, BFFT_COUNT_OF(((const int64_t[]){__VA_ARGS__})))
 
+/* Whether the option passes means anything on some place. */
+static bool has_candidates(const bfft_plan *plan)
+{
+    for (int place = 0; place < plan->problem.place_count; place++)
+        if (plan->request.abilities[place].rules->candidates[BFFT_PASSES_FEWEST])
+            return true;
+    return false;
+}
+
+/* The passes that a plan has unless it is measured. */
+static bfft_passes stated_passes(const bfft_plan *plan)
+{
+    return plan->options.passes && has_candidates(plan) ? (bfft_passes)(plan->options.passes - 1)
+                                                        : BFFT_PASSES_LINES;
+}
+
 static bfft_tuning_key make_key(const bfft_plan *plan)
 {
     const bfft_problem *problem = &plan->problem;
@@ -42,7 +58,7 @@ static bfft_tuning_key make_key(const bfft_plan *plan)
     MIX(&key.problem, bfft_transform_halved_axis(transform), transform->formats[0],
         transform->formats[1], transform->planar[0], transform->planar[1],
         transform->exchange_format, transform->multiplier);
-    if (options->passes)
+    if (options->passes && has_candidates(plan))
         MIX(&key.problem, options->passes);
     for (int axis = 0; axis < transform->ndim; axis++)
         MIX(&key.problem, transform->lengths[axis], transform->axes[axis]);
@@ -114,25 +130,35 @@ static bfft_status try_choices(search *s, bfft_choices choices)
     return BFFT_OK;
 }
 
-/* A candidate that gives the same passes as an earlier one is not timed again. */
-static bfft_status try_passes(search *s)
+/* Gives a bit for each value of the option passes whose graph differs, on some rank, from that of
+ * all earlier values. It is 0 if the option is set, or no place has candidates. */
+static bfft_status find_candidates(const bfft_plan *plan, bfft_choices choices,
+                                   unsigned *candidates)
 {
-    bfft_choices choices = s->best;
+    *candidates = 0;
+    if (plan->options.passes || !has_candidates(plan))
+        return BFFT_OK;
     uint64_t seen[BFFT_PASSES_COUNT];
     for (choices.passes = 0; choices.passes < BFFT_PASSES_COUNT; choices.passes++) {
         bfft_forecast forecast;
-        BFFT_TRY(bfft_forecast_make(&forecast, s->plan, choices));
+        BFFT_TRY(bfft_forecast_make(&forecast, plan, choices));
         seen[choices.passes] = forecast.passes_hash;
-        bool is_new = true;
-        for (bfft_passes earlier = 0; earlier < choices.passes && is_new; earlier++) {
-            int64_t differs;
-            BFFT_TRY(
-                bfft_group_most(s->plan->group, seen[earlier] != forecast.passes_hash, &differs));
-            is_new = differs;
-        }
-        if (is_new && choices.passes != BFFT_PASSES_LINES)
-            BFFT_TRY(try_choices(s, choices));
+        int64_t is_new = choices.passes != BFFT_PASSES_LINES;
+        for (bfft_passes earlier = 0; earlier < choices.passes && is_new; earlier++)
+            BFFT_TRY(bfft_group_most(plan->group, seen[earlier] != forecast.passes_hash, &is_new));
+        *candidates |= (unsigned)is_new << choices.passes;
     }
+    return BFFT_OK;
+}
+
+static bfft_status try_passes(search *s)
+{
+    bfft_choices choices = s->best;
+    unsigned candidates;
+    BFFT_TRY(find_candidates(s->plan, choices, &candidates));
+    for (choices.passes = 0; choices.passes < BFFT_PASSES_COUNT; choices.passes++)
+        if (candidates >> choices.passes & 1)
+            BFFT_TRY(try_choices(s, choices));
     return BFFT_OK;
 }
 
@@ -159,27 +185,25 @@ static bfft_status try_exchanges(search *s)
     return BFFT_OK;
 }
 
-/* Whether the passes of some place are free to choose. */
-static bool has_candidates(const bfft_plan *plan)
-{
-    for (int place = 0; place < plan->problem.place_count && !plan->options.passes; place++)
-        if (plan->request.abilities[place].rules->candidates[BFFT_PASSES_FEWEST])
-            return true;
-    return false;
-}
-
 /* One kind of choice at a time, starting from the estimate's, which the plan has. */
-static bfft_status measure(bfft_plan *plan)
+static bfft_status measure(bfft_plan *plan, bool *measured)
 {
     search s = {.plan = plan, .start = bfft_clock_seconds(), .best = plan->choices, .tried = 1};
-    BFFT_TRY(bfft_setup_time(plan, &s.best_seconds));
+    bfft_status status = bfft_setup_time(plan, &s.best_seconds);
+    *measured = status == BFFT_OK;
+    /* A field may well fill its one GPU, and must still get a plan. */
+    if (status == BFFT_ERR_MEMORY && plan->problem.rank_count == 1) {
+        bfft_text_free(&plan->reasons);
+        bfft_text_add(&plan->reasons, "not measured, for lack of memory");
+        return BFFT_OK;
+    }
+    BFFT_TRY(status);
     bfft_forecast forecast;
     BFFT_TRY(bfft_forecast_make(&forecast, plan, s.best));
     s.most_bytes = plan->options.memory && plan->problem.rank_count == 1
                        ? forecast.bytes
                        : bfft_max(forecast.bytes, bfft_setup_memory_bound(plan));
-    if (has_candidates(plan))
-        BFFT_TRY(try_passes(&s));
+    BFFT_TRY(try_passes(&s));
     if (plan->problem.rank_count > 1)
         BFFT_TRY(try_exchanges(&s));
 
@@ -215,7 +239,7 @@ static bfft_status attempt_saved(bfft_plan *plan, bfft_choices choices)
                  : plan->options.memory ? BFFT_MAX_CHUNKS
                                         : choices.chunks;
     if (plan->options.passes)
-        choices.passes = bfft_options_passes(&plan->options);
+        choices.passes = stated_passes(plan);
     /* One rank has only its passes to choose. */
     if (plan->problem.rank_count == 1)
         return bfft_setup_choose(plan, choices.passes);
@@ -256,8 +280,15 @@ static bfft_status use_saved(bfft_plan *plan, bool *used)
 
 bfft_status bfft_setup_tune(bfft_plan *plan)
 {
-    bfft_passes passes = bfft_options_passes(&plan->options);
-    if ((plan->problem.rank_count == 1 && !has_candidates(plan)) || plan->options.compile_for[0])
+    bfft_passes passes = stated_passes(plan);
+    unsigned has_choices =
+        !plan->options.compile_for[0] &&
+        (plan->options.tuning_file || plan->options.effort == BFFT_EFFORT_MEASURE);
+    /* One rank can choose only its passes. */
+    if (has_choices && plan->problem.rank_count == 1)
+        BFFT_TRY(find_candidates(plan, (bfft_choices){BFFT_PLAIN_TRANSPORT, 1, false, passes},
+                                 &has_choices));
+    if (!has_choices)
         return bfft_setup_choose(plan, passes);
     bool used = false;
     if (plan->options.tuning_file)
@@ -267,7 +298,8 @@ bfft_status bfft_setup_tune(bfft_plan *plan)
     BFFT_TRY(bfft_setup_choose(plan, passes));
     if (plan->options.effort != BFFT_EFFORT_MEASURE)
         return BFFT_OK;
-    BFFT_TRY(measure(plan));
-    bool saves = plan->problem.rank == 0 && plan->options.tuning_file;
+    bool measured;
+    BFFT_TRY(measure(plan, &measured));
+    bool saves = measured && plan->problem.rank == 0 && plan->options.tuning_file;
     return bfft_internal_group_agree(plan->group, saves ? save(plan) : BFFT_OK);
 }

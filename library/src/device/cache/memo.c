@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "device/cache/cache.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,10 +28,9 @@ static uint64_t add_stamp(uint64_t stamp, const char *path)
     return bfft_hash_word(stamp, (uint64_t)facts.st_mtime);
 }
 
-/* The loader's own list changes whenever a library is installed for the whole system. */
 static uint64_t stamp_of(const memo *m)
 {
-    uint64_t stamp = add_stamp(BFFT_HASH_SEED, "/etc/ld.so.cache");
+    uint64_t stamp = BFFT_HASH_SEED;
     for (int i = 0; i < BFFT_IDENTITY_FILES; i++)
         stamp = add_stamp(stamp, m->files[i]);
     return stamp;
@@ -55,6 +55,8 @@ static bool locate(location *at, const char *folder, const bfft_compiler *compil
     bfft_text_add(&at->folder, "%s/compilers", folder);
     bfft_text_add(&at->search, "%s %s %s %d\n", bfft_version(), library->files[0],
                   library->toolkit ? library->toolkit : "", bfft_job_has_ltoir(job));
+    /* The loader's own list changes whenever a library is installed for the whole system. */
+    bfft_text_add(&at->search, "%" PRIx64 "\n", add_stamp(BFFT_HASH_SEED, "/etc/ld.so.cache"));
     add_variable(&at->search, "LD_LIBRARY_PATH");
     for (const char *const *name = library->variables; *name; name++)
         add_variable(&at->search, *name);

@@ -129,10 +129,13 @@ static void choose_rounds(bfft_schedule *s, int warp_width)
         plain[side] |=
             may_be_plain[side] && bfft_sector_use(s, side, warp_width) < LEAST_SECTOR_USE;
     add_rounds(s, plain);
-    for (int side = 0; side < 2; side++)
-        if (may_be_plain[side] && bfft_sector_use(s, side, warp_width) < LEAST_SECTOR_USE)
-            s->rounds[side ? s->round_count - 1 : 0].sector_items =
-                BFFT_SECTOR_BYTES / problem->row_bytes[side];
+    for (int side = 0; side < 2; side++) {
+        bfft_round *round = &s->rounds[side ? s->round_count - 1 : 0];
+        int sector_items = BFFT_SECTOR_BYTES / problem->row_bytes[side];
+        if (may_be_plain[side] && round->lines * round->items >= sector_items &&
+            bfft_sector_use(s, side, warp_width) < LEAST_SECTOR_USE)
+            round->sector_items = sector_items;
+    }
 }
 
 static bool fit_shared_memory(bfft_schedule *s, int64_t limit)

@@ -19,7 +19,7 @@ static bfft_status expand_round_trip(bfft_builder *b, const bfft_task *task, bff
                         .scale = step->scale * growth,
                         .middle = step->middle,
                         .multiplier = step->multiplier,
-                        .input_scale = step->input_scale * growth};
+                        .input_scale = bfft_step_input_scale(step) * growth};
     bfft_step backward = {.line = bfft_line_inverse(&step->line), .scale = 1 / growth};
 
     bfft_shape shape = bfft_shape_after(&task->source.shape, &forward);
