@@ -79,7 +79,7 @@ typedef enum bfft_kind {
 
 /** Of the arithmetic, and by default of the data: float or double. */
 typedef enum bfft_precision { BFFT_F32, BFFT_F64 } bfft_precision;
-/** The third is the spectrum by which a convolution multiplies. The plan lays it out, so only the
+/** The third is the field by which a round trip multiplies. The plan lays it out, so only the
  * functions that ask a plan about its bricks take it. */
 typedef enum bfft_side { BFFT_INPUT, BFFT_OUTPUT, BFFT_MULTIPLIER } bfft_side;
 
@@ -87,6 +87,9 @@ typedef enum bfft_side { BFFT_INPUT, BFFT_OUTPUT, BFFT_MULTIPLIER } bfft_side;
  * A batch axis is not transformed; a C2C or R2R plan with only such axes just moves the data.
  * DCT and DST are FFTW's REDFT and RODFT 00, 10, 01 and 11. They are applied as named in either
  * direction, to real and imaginary parts separately.
+ * A coupled axis is not transformed either, but the multiply callback of a round trip gets all its
+ * entries together: the components of a vector, or a whole line between two walls. A plan has at
+ * most one. Its length is the room that the callback has, and each side may have a smaller extent.
  * The values start past any axis number, so that swapped arguments are refused. */
 typedef enum bfft_axis {
     BFFT_AXIS_DFT = 16,
@@ -98,7 +101,8 @@ typedef enum bfft_axis {
     BFFT_AXIS_DST1,
     BFFT_AXIS_DST2,
     BFFT_AXIS_DST3,
-    BFFT_AXIS_DST4
+    BFFT_AXIS_DST4,
+    BFFT_AXIS_COUPLED
 } bfft_axis;
 
 /** A kind of device. */
@@ -123,16 +127,32 @@ typedef struct bfft_brick {
     bfft_device device;            /**< that holds the buffer */
 } bfft_brick;
 
+/** The modes that one buffer holds of a spectrum, packed in the order of the list. It holds them
+ * for all entries of the axes that are not transformed. To the plan it is a brick whose last
+ * transformed axis counts the list from 0, and whose other transformed axes span [0, 1). */
+typedef struct bfft_list {
+    int64_t count; /**< of modes; may be 0 */
+    int width;     /**< the indices of one mode: as many as the plan has transformed axes */
+    /** `count` times `width`. On a DFT axis of n points that is not halved, an index is from
+     * -(n/2) to n - 1, and i - n is the same mode as i. Any other is from 0 to the last entry. */
+    const int64_t *indices;
+    int64_t stride[BFFT_MAX_DIMS]; /**< of that brick; all 0 for dense C order */
+    bfft_device device;            /**< that holds the buffer */
+} bfft_list;
+
 /** How the library lays out a side to which no process added a brick. Except under SAME, there is
  * one brick for each entry of each process's devices, possibly empty, in order of rank and entry.
- * Part i of p along an axis starts at floor(i * n / p). Except under FASTEST, the split depends
- * only on the extents, the axis kinds and the device count, and bricks are dense in C order (in
- * place, the real side of R2C or C2R is padded as in FFTW, unless the plan convolves or
- * that side has a smaller extent on the halved axis). */
+ * Part i of p along an axis starts at floor(i * n / p). Except under the two FASTEST, the split
+ * depends only on the extents, the axis kinds and the device count. Except under FASTEST, bricks
+ * are dense in C order (in place, the real side of R2C or C2R is padded as in FFTW, unless the plan
+ * is a round trip, or that side has ghosts or a smaller extent on the halved axis). A coupled axis,
+ * and any of bfft_desc_set_whole_axis(), is never split, and is left out where axes are counted
+ * below. */
 typedef enum bfft_layout {
     /** The default: the boxes and devices of the bricks added to the other side (in place, their
      * strides too), or slabs if there are none. Refused for R2C and C2R where those bricks split
-     * the halved axis or are in place, and likewise for an axis whose two extents differ. */
+     * the halved axis or are in place, and likewise for an axis whose two extents differ. If the
+     * other side has lists, a round trip takes the same lists, and any other plan slabs. */
     BFFT_LAYOUT_SAME,
     BFFT_LAYOUT_SLABS,   /**< axis 0 split */
     BFFT_LAYOUT_PENCILS, /**< axes 0 and 1 split; slabs if there is one axis */
@@ -141,7 +161,9 @@ typedef enum bfft_layout {
      * plans and releases: ask the plan. A plan on one brick keeps dense C order. */
     BFFT_LAYOUT_FASTEST,
     /** For the output only: every brick is the whole field. Such a plan has no inverse. */
-    BFFT_LAYOUT_REPLICATED
+    BFFT_LAYOUT_REPLICATED,
+    /** The split of FASTEST, with bricks that are dense in C order on any number of devices. */
+    BFFT_LAYOUT_FASTEST_C_ORDER
 } bfft_layout;
 
 /** All ranks give the same flags. */
@@ -170,9 +192,9 @@ typedef enum bfft_format {
     BFFT_FORMAT_BF16         /**< bfloat16, in a single-precision plan */
 } bfft_format;
 
-/** What a convolution's stored multiplier holds, in the plan's precision. */
+/** What a round trip's stored multiplier holds, in the plan's precision. */
 typedef enum bfft_multiplier {
-    BFFT_MULTIPLIER_NONE, /**< the plan is no convolution */
+    BFFT_MULTIPLIER_NONE, /**< the plan is no round trip */
     BFFT_MULTIPLIER_REAL = 48,
     BFFT_MULTIPLIER_COMPLEX
 } bfft_multiplier;
@@ -186,13 +208,13 @@ typedef struct bfft_plan bfft_plan;
 BFFT_API bfft_status bfft_desc_create(bfft_desc **desc, bfft_kind kind, bfft_precision precision,
                                       int ndim, const int64_t *lengths);
 /** The opposite of `plan`: its bricks with the sides swapped, its communicator and options, and
- * each axis kind inverted. Extents and formats stay with their bricks. The scale is 1 and no flag
- * is set. A convolution has no opposite. */
+ * each axis kind inverted. Extents, formats, ghosts and lists stay with their bricks. The scale is
+ * 1 and no flag is set. A round trip has no opposite. */
 BFFT_API bfft_status bfft_desc_create_inverse(bfft_desc **desc, const bfft_plan *plan);
 /** Frees a description. Its plans live on. */
 BFFT_API void bfft_desc_destroy(bfft_desc *desc);
 
-/** Makes an axis a DFT, a batch, a cosine or a sine. */
+/** Makes an axis a DFT, a batch, a cosine or a sine, or couples it. */
 BFFT_API bfft_status bfft_desc_set_axis(bfft_desc *desc, int axis, bfft_axis kind);
 /** Multiplies the output by a finite number, which is 1 by default. */
 BFFT_API bfft_status bfft_desc_set_scale(bfft_desc *desc, double scale);
@@ -201,10 +223,10 @@ BFFT_API bfft_status bfft_desc_set_flags(bfft_desc *desc, unsigned flags);
 
 /** For R2C and C2R: which DFT axis is the halved one. */
 BFFT_API bfft_status bfft_desc_set_halved_axis(bfft_desc *desc, int axis);
-/** The side has only `extent` entries along a transformed axis; its bricks tile those. The rest
- * counts as 0 in the input, and is left out of the output. In real space, on the halved axis and on
- * cosine and sine axes, these are the first entries. On any other axis of a spectrum they are the
- * lowest modes: entry i is mode bfft_wavenumber(i, extent). */
+/** The side has only `extent` entries along an axis that is no batch; its bricks tile those. The
+ * rest counts as 0 in the input, and is left out of the output. In real space, and on the halved
+ * axis and cosine, sine and coupled axes, these are the first entries. On any other axis of a
+ * spectrum they are the lowest modes: entry i is mode bfft_wavenumber(i, extent). */
 BFFT_API bfft_status bfft_desc_set_extent(bfft_desc *desc, bfft_side side, int axis,
                                           int64_t extent);
 
@@ -216,18 +238,41 @@ BFFT_API bfft_status bfft_desc_set_planar(bfft_desc *desc, bfft_side side, int p
 /** The format in which data travels between devices. */
 BFFT_API bfft_status bfft_desc_set_exchange_format(bfft_desc *desc, bfft_format format);
 
-/** Makes a C2C_FORWARD, R2C or R2R plan a convolution: it transforms, multiplies, and transforms
- * back, so both sides are in real space. BFFT_NORMALIZE divides by the logical size once. The
- * multiplier of R2R is real. With only batch axes, the plan just multiplies. */
+/** Makes the plan a round trip: it transforms, multiplies, and transforms back. That of
+ * C2C_FORWARD, R2C or R2R is a convolution, with both sides in real space. That of C2C_BACKWARD or
+ * C2R has a spectrum on both sides, and multiplies in real space. BFFT_NORMALIZE divides by the
+ * logical size once. The multiplier of R2R and of C2R is real. With only batch axes, the plan just
+ * multiplies. */
 BFFT_API bfft_status bfft_desc_set_convolution(bfft_desc *desc, bfft_multiplier multiplier);
+/** If `shared` is not 0, all entries of this batch axis have one multiplier, whose bricks then have
+ * the stride 0 there. Along a coupled axis they always do. */
+BFFT_API bfft_status bfft_desc_set_shared_axis(bfft_desc *desc, int axis, int shared);
+
+/** Each brick of the side that is not empty also holds ghosts: `before` entries below its box along
+ * the axis, and `after` above it, corners included. Neither may exceed the side's extent. The
+ * input's ghosts are added to the elements that they stand for, and the output's get those
+ * elements' values. If `wraps` is not 0, ghosts past one end stand for entries at the other;
+ * otherwise they are never touched. Boxes leave the ghosts out. Dense strides and buffer sizes
+ * count them, and a buffer points at the first ghost, `lower - before`. Callbacks see ghosts too,
+ * with indices that do not wrap. */
+BFFT_API bfft_status bfft_desc_set_ghosts(bfft_desc *desc, bfft_side side, int axis, int64_t before,
+                                          int64_t after, int wraps);
 
 /** Each process adds its own bricks, any number. Over all processes they tile the side's extent
  * exactly. A side has added bricks or a set layout, not both. */
 BFFT_API bfft_status bfft_desc_add_brick(bfft_desc *desc, bfft_side side, const bfft_brick *brick);
-/** Removes the bricks that this process added to a side. */
+/** In place of bricks, for a side that is a complex spectrum. A process adds any number of lists,
+ * and no mode is in two. Modes in none count as 0 in the input, and are left out of the output. In
+ * the input of C2R, a mode whose halved index is 0 or n/2 also stands for its conjugate, unless
+ * that is listed too. Such a side has no ghosts, and no smaller extent along a transformed axis. */
+BFFT_API bfft_status bfft_desc_add_list(bfft_desc *desc, bfft_side side, const bfft_list *list);
+/** Removes the bricks and lists that this process added to a side. */
 BFFT_API bfft_status bfft_desc_clear_bricks(bfft_desc *desc, bfft_side side);
 /** Lets the library lay out a side. */
 BFFT_API bfft_status bfft_desc_set_layout(bfft_desc *desc, bfft_side side, bfft_layout layout);
+/** If `whole` is not 0, no layout of this side splits the axis. Added bricks and grids still may.
+ */
+BFFT_API bfft_status bfft_desc_set_whole_axis(bfft_desc *desc, bfft_side side, int axis, int whole);
 /** In place of a layout: `parts` has a count for each axis, and their product is the number of
  * device entries of all processes. Entries take the boxes in C order. The last layout or grid set
  * wins. */
@@ -263,7 +308,7 @@ BFFT_API int bfft_plan_brick_count(const bfft_plan *plan, bfft_side side);
 BFFT_API bfft_status bfft_plan_get_brick(const bfft_plan *plan, bfft_side side, int index,
                                          bfft_brick *brick);
 /** Bytes from the brick's lowest address to the end of its highest element; in place, enough for
- * both sides. Of a planar side, those of each of its two buffers. */
+ * both sides. Ghosts count. Of a planar side, those of each of its two buffers. */
 BFFT_API bfft_status bfft_plan_get_buffer_bytes(const bfft_plan *plan, bfft_side side, int index,
                                                 int64_t *bytes);
 /** Work memory on one device. What a transport must own (windows, pinned staging) is not counted.
@@ -307,9 +352,11 @@ typedef void (*bfft_load_fn)(const bfft_span *span, void *values, void *user);
 /** Takes `values`, which are laid out as those of a load. */
 typedef void (*bfft_store_fn)(const bfft_span *span, const void *values, void *user);
 
-/** In a convolution, it gets `values` of the spectrum, which are complex except in R2R, and changes
- * them in place. The span is in a brick of the multiplier; its buffer is that of
- * bfft_exec_set_multiplier, or NULL. */
+/** It gets `values` in the middle of a round trip, and changes them in place. They are real in R2R
+ * and C2R, and otherwise complex. The span is in a brick of the multiplier; its buffer is that of
+ * bfft_exec_set_multiplier, or NULL. With a coupled axis, the span has index 0 there, and entry e
+ * of element i is values[e * span->count + i], for every e below that axis's length. Those past the
+ * input's extent come as 0, and those past the output's are dropped. */
 typedef void (*bfft_multiply_fn)(const bfft_span *span, void *values, void *user);
 
 /** @} */
@@ -353,9 +400,10 @@ BFFT_API bfft_status bfft_exec_set_load_ltoir(bfft_exec *exec, int brick, const 
 BFFT_API bfft_status bfft_exec_set_store_ltoir(bfft_exec *exec, int brick, const void *ltoir,
                                                int64_t bytes, void *user);
 
-/** Each brick of a convolution's multiplier needs stored values on its device, or a callback, which
- * replaces the library's use of them. A GPU's function is named bfft_multiply. Stored values take
- * BFFT_ALL_BRICKS only where a process has at most one. */
+/** Each brick of a round trip's multiplier needs stored values on its device, or a callback, which
+ * replaces the library's use of them. With a coupled axis it needs the callback. A GPU's function
+ * is named bfft_multiply. Stored values take BFFT_ALL_BRICKS only where a process has at most one.
+ */
 BFFT_API bfft_status bfft_exec_set_multiplier(bfft_exec *exec, int brick, const void *values);
 /** The callback for a brick of the multiplier on the CPU. */
 BFFT_API bfft_status bfft_exec_set_multiply(bfft_exec *exec, int brick, bfft_multiply_fn multiply,

@@ -28,6 +28,7 @@ const bfft_kind_facts bfft_line_kinds[BFFT_LINE_KIND_COUNT] = {
     KIND(DST2,     "dst2",     DST2,  DST3,     ANY,     ANY,     false,   2,  0,   2, true),
     KIND(DST3,     "dst3",     DST3,  DST2,     ANY,     ANY,     false,   2,  0,   3, true),
     KIND(DST4,     "dst4",     DST4,  DST4,     ANY,     ANY,     false,   2,  0,   4, true),
+    KIND(COUPLED,  "coupled",  COUPLED, COUPLED, ANY,    ANY,     false,   1,  0,   0, false),
 };
 /* clang-format on */
 

@@ -22,6 +22,7 @@ typedef enum bfft_line_kind {
     BFFT_LINE_DST2,
     BFFT_LINE_DST3,
     BFFT_LINE_DST4,
+    BFFT_LINE_COUPLED, /* it changes nothing, but must be whole for a meeting */
     BFFT_LINE_KIND_COUNT
 } bfft_line_kind;
 

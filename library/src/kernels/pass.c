@@ -41,6 +41,17 @@ const bfft_op *bfft_pass_middle(const bfft_pass *pass)
     return NULL;
 }
 
+const bfft_op *bfft_pass_meeting(const bfft_pass *pass)
+{
+    const bfft_op *middle = bfft_pass_middle(pass);
+    return middle && middle->kind == BFFT_OP_MEET ? middle : NULL;
+}
+
+bool bfft_pass_is_pointwise(const bfft_pass *pass)
+{
+    return bfft_pass_line_count(pass) == 0 && !bfft_pass_meeting(pass);
+}
+
 const bfft_modulation *bfft_pass_modulation(const bfft_pass *pass, bfft_side view)
 {
     static const bfft_modulation none = {.kind = BFFT_MODULATE_NONE};
@@ -53,7 +64,7 @@ const bfft_modulation *bfft_pass_modulation(const bfft_pass *pass, bfft_side vie
 int64_t bfft_pass_positions(const bfft_pass *pass, bfft_side view)
 {
     if (bfft_pass_line_count(pass) == 0)
-        return 1;
+        return pass->extent[pass->views[view].dim];
     if (view == BFFT_INPUT)
         return bfft_line_input_count(bfft_pass_first_line(pass));
     return bfft_line_output_count(view == BFFT_OUTPUT ? bfft_pass_last_line(pass)
@@ -63,7 +74,7 @@ int64_t bfft_pass_positions(const bfft_pass *pass, bfft_side view)
 bfft_pass bfft_pass_as_lines(const bfft_pass *pass)
 {
     bfft_pass lines = *pass;
-    if (bfft_pass_line_count(pass) > 0)
+    if (!bfft_pass_is_pointwise(pass))
         return lines;
     bfft_line point = {BFFT_LINE_FORWARD, pass->views[BFFT_INPUT].dim, 1};
     lines.op_count = pass->op_count > 0 && pass->ops[0].view == BFFT_INPUT;
@@ -80,7 +91,9 @@ bfft_pass bfft_pass_as_lines(const bfft_pass *pass)
 
 static bool is_line_dim(const bfft_pass *pass, int dim)
 {
-    return dim == pass->views[BFFT_INPUT].dim || dim == pass->views[BFFT_OUTPUT].dim;
+    const bfft_op *meeting = bfft_pass_meeting(pass);
+    return dim == pass->views[BFFT_INPUT].dim || dim == pass->views[BFFT_OUTPUT].dim ||
+           (meeting && dim == meeting->line.dim);
 }
 
 static void remove_entry(int64_t *by_dim, int dim, int ndim)
@@ -95,6 +108,7 @@ static void remove_dim(bfft_pass *pass, int dim)
     remove_entry(pass->extent, dim, ndim);
     for (bfft_view *view = pass->views; view < pass->views + BFFT_OPERAND_COUNT; view++) {
         view->dim -= view->dim > dim;
+        remove_entry(view->lookup.weight, dim, ndim);
         for (int d = dim; d < ndim; d++)
             view->axis_of[d] = d + 1 < ndim ? view->axis_of[d + 1] : 0;
         for (int i = 0; i < view->segment_count; i++) {
@@ -114,6 +128,7 @@ bool bfft_pass_dims_adjoin(const bfft_pass *pass, int inner, int outer)
     for (const bfft_view *view = pass->views; view < pass->views + BFFT_OPERAND_COUNT; view++)
         for (int i = 0; i < view->segment_count; i++)
             if (view->callbacks ||
+                view->lookup.weight[outer] != view->lookup.weight[inner] * extent ||
                 view->segments[i].stride[outer] != view->segments[i].stride[inner] * extent)
                 return false;
     for (const bfft_op *op = pass->ops; op < pass->ops + pass->op_count; op++)
@@ -160,9 +175,14 @@ void bfft_passes_simplify(bfft_pass *const *passes, int count)
 
 int64_t bfft_pass_view_lines(const bfft_pass *pass, bfft_side view)
 {
+    const bfft_op *meeting = bfft_pass_meeting(pass);
     int64_t count = 1;
-    for (int d = 0; d < pass->ndim; d++)
-        count *= d == pass->views[view].dim ? 1 : pass->extent[d];
+    for (int d = 0; d < pass->ndim; d++) {
+        if (d == pass->views[view].dim || pass->views[view].lookup.weight[d])
+            continue;
+        bool coupled = meeting && d == meeting->line.dim;
+        count *= !coupled ? pass->extent[d] : view < BFFT_SIDE_COUNT ? meeting->entries[view] : 1;
+    }
     if (!bfft_pass_is_plane(pass))
         return count;
     /* The other line of a plane may have a window, or half a spectrum. */

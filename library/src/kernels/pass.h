@@ -34,6 +34,18 @@ typedef struct bfft_segment {
     int imaginary; /* if not 0, the buffer of the imaginary parts; a view has only one */
 } bfft_segment;
 
+/* A view with a lookup has only some of the pass's elements, side by side. Each element has entry
+ * origin + the sum of weight[d] * coordinate[d] in a table of int32_t. That is -1 if the view lacks
+ * the element. Otherwise, half of it takes the place of the element's position, in finding its
+ * segment and its address and index there. If the entry is odd, a load doubles the value. Segments
+ * have no stride along the other dimensions that have a weight. */
+typedef struct bfft_lookup {
+    bool present;
+    int buffer;
+    int64_t origin;
+    int64_t weight[BFFT_PASS_MAX_DIMS];
+} bfft_lookup;
+
 /* Where the lines of a pass lie in memory. Each segment of a line may be in another buffer. */
 typedef struct bfft_view {
     int dim; /* along which the segments lie */
@@ -47,6 +59,10 @@ typedef struct bfft_view {
     /* A callback may replace the accesses. All segments then lie in one brick of the user's. */
     bool callbacks;
     int axis_of[BFFT_PASS_MAX_DIMS];
+    /* The load and the store may have one, except in a plane, a copy, a pass with a modulation, and
+     * a meeting with no transform. */
+    bfft_lookup lookup;
+    bool adds; /* a copy adds to what it stores over; that has no callback and no scale */
 } bfft_view;
 
 typedef enum bfft_modulation_kind {
@@ -75,7 +91,10 @@ typedef enum bfft_op_kind {
     /* Multiplies by a twiddle or a table of the plan's own. */
     BFFT_OP_MODULATE,
     /* Multiplies by an operand's values, or hands the values to that operand's callback. */
-    BFFT_OP_MULTIPLY
+    BFFT_OP_MULTIPLY,
+    /* Hands all values along the coupled dimension to an operand's callback at once, as the public
+     * header says. Without a callback it leaves them as they are. */
+    BFFT_OP_MEET
 } bfft_op_kind;
 
 typedef struct bfft_op {
@@ -86,6 +105,10 @@ typedef struct bfft_op {
      * counts only the window's positions. */
     bfft_line line;
     bfft_window window;
+    /* A meeting has the line of the coupled dimension. Between two transforms, the load has only
+     * the first entries[0] positions along that, and the store the first entries[1]. Its operand's
+     * view has the stride 0 there. */
+    int64_t entries[BFFT_SIDE_COUNT];
 
     /* Any other op works on the positions of this view. For a modulation, that is the load, which
      * it follows, or the store, which it precedes. */
@@ -99,11 +122,13 @@ typedef struct bfft_op {
  *   a line        [modulate] transform [modulate]
  *   a plane       [twiddle] transform transform [twiddle]
  *   a round trip  transform multiply transform
+ *   a meeting     transform meet transform, or meet alone
  *   pointwise     [modulate] [multiply] [modulate]
  *
  * A plane's transforms go along two dimensions, and its twiddle has no weight on either. In a round
- * trip, the second is the inverse of the first. A pointwise pass has views along a dimension of
- * extent 1.
+ * trip or a meeting, the second is the inverse of the first, which may be of any kind but a copy.
+ * The views of a meeting with no transform lie along the coupled dimension. A pointwise pass has
+ * views along a dimension of extent 1.
  */
 typedef struct bfft_pass {
     bfft_precision precision;
@@ -134,13 +159,16 @@ bfft_pass bfft_pass_as_lines(const bfft_pass *pass);
 int bfft_pass_line_count(const bfft_pass *pass);
 /* The transform with that number, counting from 0. */
 const bfft_op *bfft_pass_transform(const bfft_pass *pass, int number);
-/* The op between the two transforms of a round trip, or NULL. */
+/* The op that multiplies or meets, or NULL. */
 const bfft_op *bfft_pass_middle(const bfft_pass *pass);
+/* The op that meets, or NULL. */
+const bfft_op *bfft_pass_meeting(const bfft_pass *pass);
+bool bfft_pass_is_pointwise(const bfft_pass *pass);
 /* The modulation next to a view. Its kind is BFFT_MODULATE_NONE if there is none. */
 const bfft_modulation *bfft_pass_modulation(const bfft_pass *pass, bfft_side view);
 /* How many positions a view's lines have. */
 int64_t bfft_pass_positions(const bfft_pass *pass, bfft_side view);
-/* How many lines a view has. */
+/* How many lines a view has. Those that a lookup tells apart count as one. */
 int64_t bfft_pass_view_lines(const bfft_pass *pass, bfft_side view);
 /* How many bytes the pass loads or stores through a view. */
 int64_t bfft_pass_view_bytes(const bfft_pass *pass, bfft_side role);

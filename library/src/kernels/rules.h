@@ -28,6 +28,8 @@ typedef struct bfft_limits {
     int64_t max_trig_length;    /* of the DFT in a trig line; at least 64, and half that if rough */
     int64_t max_rough_length;   /* of a rough line that is not folded; at least 64 */
 
+    int64_t group_bytes; /* of one place's share of a group of a batch */
+
     /* These two are a GPU's. */
     int64_t max_tile_points; /* the complex numbers that one block can hold */
     int64_t slab_bytes;
@@ -65,6 +67,15 @@ typedef struct bfft_plane_query {
     int64_t depth; /* the product of the dimensions that are faster than both where it would load */
 } bfft_plane_query;
 
+/* A meeting that the planner has in mind. */
+typedef struct bfft_meeting_query {
+    bfft_line coupled;
+    int64_t element_bytes; /* of the values that meet */
+    /* The lines that are transformed before it and after it, which takes_line has accepted. It is
+     * NULL for a meeting alone. */
+    const bfft_line_query *around;
+} bfft_meeting_query;
+
 /* A brick of the user's that could hold the data between two passes. */
 typedef struct bfft_rest_query {
     int64_t element_stride;               /* along its fastest dimension */
@@ -78,6 +89,8 @@ typedef struct bfft_rules {
     bool (*takes_line)(const bfft_limits *limits, const bfft_line_query *query);
     /* Whether one pass should transform both dimensions. It is NULL if that is never so. */
     bool (*takes_plane)(const bfft_limits *limits, const bfft_plane_query *query);
+    /* Whether one pass should do that. A meeting that is refused even alone fails the plan. */
+    bool (*takes_meeting)(const bfft_limits *limits, const bfft_meeting_query *query);
     /* How many of these passes, from the first on, can run at once. They do the same to different
      * lines of a cell. It is NULL if each runs alone. */
     int (*count_joined)(const bfft_pass *const *passes, int count);

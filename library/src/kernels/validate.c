@@ -19,7 +19,14 @@ static void validate_view(const bfft_pass *pass, bfft_side id)
         imaginary = s->imaginary ? s->imaginary : imaginary;
         end = s->end;
     }
-    BFFT_ASSERT(end <= bfft_pass_positions(pass, id));
+    BFFT_ASSERT(view->lookup.present || end <= bfft_pass_positions(pass, id));
+    bool copies =
+        bfft_pass_line_count(pass) == 1 && bfft_pass_first_line(pass)->kind == BFFT_LINE_COPY;
+    BFFT_ASSERT(!view->adds || (copies && id == BFFT_OUTPUT && !view->callbacks));
+    if (view->lookup.present)
+        BFFT_ASSERT(id < BFFT_SIDE_COUNT && !copies && !bfft_pass_is_plane(pass) &&
+                    (bfft_pass_is_pointwise(pass) || bfft_pass_line_count(pass) > 0) &&
+                    bfft_pass_modulation(pass, id)->kind == BFFT_MODULATE_NONE);
 }
 
 static void validate_transform(const bfft_pass *pass, const bfft_op *op)
@@ -47,7 +54,7 @@ static void validate_modulation(const bfft_pass *pass, const bfft_op *op)
 
 static void validate_middle(const bfft_pass *pass, const bfft_op *op)
 {
-    BFFT_ASSERT(op->kind == BFFT_OP_MULTIPLY && op == bfft_pass_middle(pass));
+    BFFT_ASSERT(op == bfft_pass_middle(pass));
     BFFT_ASSERT(op->view >= BFFT_SIDE_COUNT && op->view < BFFT_OPERAND_COUNT);
     validate_view(pass, op->view);
     const bfft_view *view = &pass->views[op->view];
@@ -56,8 +63,14 @@ static void validate_middle(const bfft_pass *pass, const bfft_op *op)
     BFFT_ASSERT(!bfft_pass_is_plane(pass));
     if (bfft_pass_line_count(pass) > 0)
         BFFT_ASSERT(pass->op_count == 3 && op == &pass->ops[1] &&
-                    !bfft_line_is_backward(&op[-1].line) &&
                     op[1].line.kind == bfft_line_inverse(&op[-1].line).kind);
+    if (op->kind != BFFT_OP_MEET)
+        return;
+    BFFT_ASSERT(op->line.kind == BFFT_LINE_COUPLED &&
+                op->line.length == pass->extent[op->line.dim]);
+    BFFT_ASSERT((op->line.dim == view->dim) == (pass->op_count == 1));
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++)
+        BFFT_ASSERT(op->entries[side] >= 1 && op->entries[side] <= op->line.length);
 }
 
 void bfft_pass_validate(const bfft_pass *pass)
@@ -71,7 +84,8 @@ void bfft_pass_validate(const bfft_pass *pass)
 
     int lines = bfft_pass_line_count(pass);
     if (lines == 0)
-        BFFT_ASSERT(!bfft_pass_is_plane(pass) && pass->extent[pass->views[BFFT_INPUT].dim] == 1);
+        BFFT_ASSERT(!bfft_pass_is_plane(pass) &&
+                    (bfft_pass_meeting(pass) || pass->extent[pass->views[BFFT_INPUT].dim] == 1));
     else
         BFFT_ASSERT(lines == (bfft_pass_is_plane(pass) || bfft_pass_middle(pass) ? 2 : 1));
     for (const bfft_op *op = pass->ops; op < pass->ops + pass->op_count; op++) {

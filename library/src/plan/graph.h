@@ -84,6 +84,12 @@ typedef struct bfft_chirp_fill {
     bool conjugate, linear;
 } bfft_chirp_fill;
 
+/* Fills a region with a table that the planner has made. */
+typedef struct bfft_upload {
+    int buffer;
+    const void *bytes;
+} bfft_upload;
+
 typedef struct bfft_phase {
     char name[48];
 } bfft_phase;
@@ -115,6 +121,8 @@ typedef struct bfft_graph {
     bool has_setup_exchanges;
     int fill_count;
     bfft_chirp_fill *fills;
+    int upload_count;
+    bfft_upload *uploads;
     int phase_count;
     bfft_phase *phases;
     int choice_count;

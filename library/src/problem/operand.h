@@ -22,6 +22,23 @@ typedef struct bfft_brick_list {
     bfft_placed_brick *items;
 } bfft_brick_list;
 
+/* A stick is a line along the problem's stick axis that has a listed mode. A run is a part of one
+ * whose modes are all in the same list. */
+typedef struct bfft_run {
+    int64_t stick; /* its other indices, as one number; see lists.h */
+    int64_t begin, end;
+    int64_t brick;
+} bfft_run;
+
+/* What is known of a side that has lists. */
+typedef struct bfft_listing {
+    /* One for each brick of all ranks, or NULL if the side has no lists. Only its own rank has the
+     * indices of one. */
+    bfft_list *lists;
+    int64_t run_count;
+    bfft_run *runs; /* of all ranks; once the problem is complete, by stick and then by position */
+} bfft_listing;
+
 typedef struct bfft_operand {
     const char *name;
     const char *switched_on_by; /* the flag or the call without which it has no callbacks */
@@ -36,9 +53,10 @@ typedef struct bfft_operand {
     /* Those of all ranks, for a side. The bricks of other operands follow from the plan, so only
      * each rank's graph has them. */
     bfft_brick_list bricks;
+    bfft_listing listing;
 } bfft_operand;
 
-/* Sets all but the bricks. */
+/* Sets all but the bricks and the listing. */
 void bfft_operands_describe(bfft_operand operands[BFFT_OPERAND_COUNT],
                             const bfft_transform *transform);
 

@@ -29,7 +29,8 @@ typedef struct bfft_problem {
      * A device may be listed more than once. */
     int entry_count;
     int *entry_places;
-    int rank; /* the one member that differs between ranks */
+    int stick_axis; /* if a side has lists */
+    int rank;       /* apart from the indices of lists, the one member that differs between ranks */
 } bfft_problem;
 
 static inline bool bfft_device_equal(bfft_device a, bfft_device b)

@@ -9,6 +9,12 @@
 #define BFFT_MAX_LENGTH (INT64_C(1) << 44)
 #define BFFT_MAX_ELEMENTS (INT64_C(1) << 52)
 
+/* What each brick of a side holds beyond its box, along one axis. */
+typedef struct bfft_ghosts {
+    int64_t before, after;
+    bool wraps;
+} bfft_ghosts;
+
 /* The arrays of two are for the input and the output. */
 typedef struct bfft_transform {
     bfft_kind kind;
@@ -25,6 +31,9 @@ typedef struct bfft_transform {
     bfft_storage formats[2], exchange_format;
     int planar[2];
     bfft_multiplier multiplier;
+    bfft_dims shared_axes;   /* of the multiplier, as the user set them */
+    bfft_dims whole_axes[2]; /* as the user set them */
+    bfft_ghosts ghosts[2][BFFT_MAX_DIMS];
 } bfft_transform;
 
 /* A padded or truncated axis stores only a window of a line's positions, side by side. There are
@@ -51,6 +60,15 @@ static inline bool bfft_transform_is_backward(const bfft_transform *transform)
 
 /* The halved axis of R2C or C2R, or -1. */
 int bfft_transform_halved_axis(const bfft_transform *transform);
+/* The coupled axis, or -1. */
+int bfft_transform_coupled_axis(const bfft_transform *transform);
+/* Those that are neither batches nor coupled. */
+bfft_dims bfft_transformed_axes(const bfft_transform *transform);
+/* The axes along which an operand has ghosts. */
+bfft_dims bfft_transform_ghost_axes(const bfft_transform *transform, bfft_side side);
+/* The axes that the layouts of a side must not split. */
+bfft_dims bfft_transform_whole_axes(const bfft_transform *transform, bfft_side side);
+bool bfft_transform_side_is_spectrum(const bfft_transform *transform, bfft_side side);
 /* Whether the values in that operand's index space are real. */
 bool bfft_transform_side_is_real(const bfft_transform *transform, bfft_side side);
 /* Whether one of the input and the output is real, and the other complex. */
