@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "kernels/gpu/kernel.h"
 #include "kernels/gpu/schedule.h"
+#include "kernels/trig.h"
 
 /* The butterfly of a larger prime needs more registers than a thread has beside a large tile. */
 #define LARGEST_PRIME_OF_LARGE_TILES 13
@@ -22,6 +23,8 @@ bfft_limits bfft_gpu_limits(const bfft_gpu_target *target, bfft_precision precis
         .max_rough_length = longest / 2 + longest / 32,
         /* Three passes over wide tiles are faster than two over tiles that are one sector wide. */
         .max_factor_length = bfft_min(tile_bytes / 64, longest),
+        /* A group this large fills the GPU, and dwarfs the cost of its launches. */
+        .group_bytes = INT64_C(256) << 20,
         .max_tile_points = tile_bytes / value_bytes,
         /* The cache must hold a slab, its results, and what streams past them. */
         .slab_bytes = target->cache_bytes / 3};
@@ -73,6 +76,33 @@ static bool takes_plane(const bfft_limits *limits, const bfft_plane_query *query
            second->kind != BFFT_LINE_R2C && points_held(first) <= room / points_held(second);
 }
 
+/* The most points that a line has in any round. Bluestein's algorithm may pad twice the length by
+ * another quarter. */
+static int64_t most_points(const bfft_line *line)
+{
+    int64_t points = bfft_line_is_trig(line)
+                         ? bfft_max(bfft_trig_dft_length(line, false), line->length)
+                         : points_held(line);
+    int64_t length = bfft_line_is_trig(line) ? bfft_trig_dft_length(line, false)
+                                             : bfft_line_complex_length(line);
+    return bfft_length_is_rough(length) ? 5 * length / 2 : points;
+}
+
+/* A block holds the lines of all entries. Strided ones need neighbours that fill a sector, and
+ * mirrors and mixes take half of the registers. */
+static bool takes_meeting(const bfft_limits *limits, const bfft_meeting_query *query)
+{
+    int64_t tile_bytes = limits->max_strided_length * BFFT_SECTOR_BYTES;
+    if (!query->around)
+        return query->coupled.length <= tile_bytes / query->element_bytes;
+    const bfft_line *line = &query->around->line;
+    int64_t room =
+        limits->max_tile_points / (bfft_line_is_real(line) || bfft_line_is_trig(line) ? 2 : 1);
+    if (!query->around->contiguous)
+        room = bfft_min(room, limits->max_strided_length);
+    return query->coupled.length <= room / most_points(line);
+}
+
 static int64_t slab_bytes(const bfft_limits *limits)
 {
     return limits->slab_bytes;
@@ -86,10 +116,10 @@ static int64_t pad_stride(int64_t stride, int64_t element_bytes, int ndim)
 
 /* A tile passes through shared memory anyway, so it transposes freely. */
 #define COMMON_RULES                                                                               \
-    .takes_line = takes_line, .count_joined = bfft_launch_count_joined,                            \
-    .pass_seconds = bfft_nominal_pass_seconds, .pad_stride = pad_stride,                           \
-    .faster_than_line = BFFT_PASS_MAX_DIMS, .faster_than_middle_line = BFFT_PASS_MAX_DIMS,         \
-    .transposes_freely = true
+    .takes_line = takes_line, .takes_meeting = takes_meeting,                                      \
+    .count_joined = bfft_launch_count_joined, .pass_seconds = bfft_nominal_pass_seconds,           \
+    .pad_stride = pad_stride, .faster_than_line = BFFT_PASS_MAX_DIMS,                              \
+    .faster_than_middle_line = BFFT_PASS_MAX_DIMS, .transposes_freely = true
 
 static const bfft_rules cached_rules = {COMMON_RULES, .slab_bytes = slab_bytes};
 static const bfft_rules fewest_rules = {COMMON_RULES, .slab_bytes = slab_bytes, .shares_axes = true,
