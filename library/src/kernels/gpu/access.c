@@ -1,6 +1,7 @@
 /* Writes the functions through which a kernel reads and writes global memory. They find the segment
- * that holds a position, and apply its format, scales, modulation and callback. The rest of the
- * kernel thus sees plain lines of complex numbers, wherever the data lies. */
+ * that holds a position, through the view's lookup if it has one, and apply its format, scales,
+ * modulation and callback. The rest of the kernel thus sees plain lines of complex numbers,
+ * wherever the data lies. */
 #include "base/arithmetic.h"
 #include "base/status.h"
 #include "kernels/gpu/writer.h"
@@ -16,7 +17,7 @@ typedef struct view_writer {
     const bfft_view *view;
     const bfft_modulation *modulation;
     int side, line_dim;
-    int64_t count; /* the positions of a line */
+    int64_t count; /* the positions that segments can have */
     const char *type;
     int segment_count;
     bool gaps;        /* some positions lie in no segment */
@@ -29,10 +30,19 @@ typedef struct view_writer {
     bool converts;    /* some segment is narrow or planar */
 } view_writer;
 
+/* Under a lookup, the positions of segments are places in a list, whose length is not the line's.
+ */
+static int64_t count_positions(const bfft_pass *pass, int side)
+{
+    const bfft_view *view = &pass->views[side];
+    return view->lookup.present ? bfft_max(1, view->segments[view->segment_count - 1].end)
+                                : bfft_pass_positions(pass, (bfft_side)side);
+}
+
 static void examine_segments(view_writer *v, const bfft_pass *pass)
 {
     const bfft_view *view = &pass->views[v->side];
-    int64_t covered = 0;
+    int64_t covered = 0, count = count_positions(pass, v->side);
     for (int i = 0; i < view->segment_count; i++) {
         const bfft_segment *segment = &view->segments[i];
         covered += segment->end - segment->begin;
@@ -40,11 +50,11 @@ static void examine_segments(view_writer *v, const bfft_pass *pass)
         v->clears |= segment->im_scale == 0;
         v->converts |= !bfft_segment_is_native(segment);
         v->unit_stride &= segment->stride[v->line_dim] == 1;
-        v->far |= bfft_abs(segment->stride[v->line_dim]) > INT32_MAX / (2 * v->count);
+        v->far |= bfft_abs(segment->stride[v->line_dim]) > INT32_MAX / (2 * count);
         for (int d = 0; d < pass->ndim; d++)
             v->even &= d == v->line_dim || segment->stride[d] % 2 == 0;
     }
-    v->gaps |= covered < v->count;
+    v->gaps |= covered < count;
     v->segment_count = (int)bfft_max(v->segment_count, view->segment_count);
 }
 
@@ -55,7 +65,7 @@ static view_writer examine(const bfft_launch *launch, const bfft_pass *pass, int
                      .modulation = bfft_pass_modulation(pass, (bfft_side)side),
                      .side = side,
                      .line_dim = view->dim,
-                     .count = bfft_pass_positions(pass, (bfft_side)side),
+                     .count = count_positions(pass, side),
                      .type = view->real ? "bfft_real" : "bfft_complex",
                      .unit_stride = true,
                      .even = true};
@@ -68,12 +78,15 @@ static view_writer examine(const bfft_launch *launch, const bfft_pass *pass, int
 bool bfft_access_has_pairs(const bfft_launch *launch, int side)
 {
     const bfft_pass *pass = launch->passes[0];
-    if (side >= BFFT_SIDE_COUNT || bfft_pass_line_count(pass) == 0)
+    if (bfft_pass_line_count(pass) == 0 || pass->views[side].lookup.present ||
+        (side == BFFT_MULTIPLIER && bfft_pass_meeting(pass)))
         return false;
     view_writer v = examine(launch, pass, side);
-    const bfft_line *line = side ? bfft_pass_last_line(pass) : bfft_pass_first_line(pass);
-    return line->kind == (side ? BFFT_LINE_C2R : BFFT_LINE_R2C) && line->length % 2 == 0 &&
-           v.even && v.segment_count == 1 && v.unit_stride && !v.gaps && !v.scales && !v.converts;
+    const bfft_line *line =
+        side == BFFT_OUTPUT ? bfft_pass_last_line(pass) : bfft_pass_first_line(pass);
+    return line->kind == (side == BFFT_INPUT ? BFFT_LINE_R2C : BFFT_LINE_C2R) &&
+           line->length % 2 == 0 && v.even && v.segment_count == 1 && v.unit_stride && !v.gaps &&
+           !v.scales && !v.converts;
 }
 
 static void write_types(const view_writer *v)
@@ -300,6 +313,49 @@ static void write_twiddle_lookup(const view_writer *v)
                    type, type, v->side, (long long)low - 1, v->side, (long long)low, bits);
 }
 
+static void write_line_in_lookup(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    const bfft_lookup *lookup = &v->view->lookup;
+    const char *name = v->side ? "store_pitch" : "load_pitch";
+    bfft_text_add(&w->members, "    const int *lookup%d;\n", v->side);
+    bfft_writer_add_word(w, (bfft_word){BFFT_WORD_BUFFER, lookup->buffer,
+                                        lookup->origin * (int64_t)sizeof(int32_t)});
+    BFFT_FUNCTIONS(w, "    c->lookup%d = a->lookup%d + (0", v->side, v->side);
+    for (int i = 0; i < w->dim_count; i++) {
+        bfft_writer_add_integer(w, name, i, lookup->weight[w->dims[i]]);
+        BFFT_FUNCTIONS(w, " + c->x%d * a->%s%d", i, name, i);
+    }
+    BFFT_FUNCTIONS(w, ");\n");
+}
+
+/* An element that the view lacks searches for position 0, which keeps all arithmetic in range. As a
+ * read-only load, the entry can be fetched ahead of the stores before it. */
+static void write_lookup(const view_writer *v)
+{
+    bfft_writer *w = v->w;
+    int side = v->side;
+    bfft_writer_add_integer(w, "line_pitch", side, v->view->lookup.weight[v->line_dim]);
+    bfft_writer_add_integer(w, "listed", side, v->count);
+    BFFT_FUNCTIONS(
+        w,
+        "BFFT_INLINE bfft_place bfft_find%d(const bfft_pass *a, const bfft_coordinates *c, bfft_index p)\n"
+        "{\n"
+        "    const int *address = c->lookup%d + p * a->line_pitch%d;\n"
+        "#ifdef __CUDA_ARCH__\n"
+        "    const unsigned entry = __ldg(address);\n"
+        "#else\n"
+        "    const unsigned entry = *address;\n"
+        "#endif\n"
+        "    const int listed = entry >> 1 < (unsigned)a->listed%d;\n"
+        "    bfft_place at = bfft_search%d(a, c, listed ? (int)(entry >> 1) : 0);\n"
+        "    at.exists &= listed;\n"
+        "    at.doubled = entry & 1;\n"
+        "    return at;\n"
+        "}\n",
+        side, side, side, side, side);
+}
+
 /* Writes the function that works out, once for a line, what all its accesses share. The compiler
  * would find that too, but takes long over it. */
 static void write_entry(const view_writer *v)
@@ -314,6 +370,8 @@ static void write_entry(const view_writer *v)
         BFFT_FUNCTIONS(
             w, "    c->row%d_%d = bfft_row%d(&a->segment%d_%d, a->segment%d_%d.buffer, c);\n", side,
             i, side, side, i, side, i);
+    if (v->view->lookup.present)
+        write_line_in_lookup(v);
     if (v->modulation->kind != BFFT_MODULATE_NONE) {
         const char *name = side ? "store_weight" : "load_weight";
         bfft_writer_add_integer(w, "origin", side, v->modulation->origin);
@@ -351,6 +409,18 @@ static void write_modulation(const view_writer *v)
     BFFT_FUNCTIONS(w, "}\n");
 }
 
+static void write_memory_move(const view_writer *v, bool stores)
+{
+    bfft_writer *w = v->w;
+    const char *value = v->view->real ? "v.re" : "v";
+    if (v->converts)
+        bfft_forms_write_move(w, v->side, stores);
+    else if (stores)
+        BFFT_FUNCTIONS(w, "        BFFT_STORE((%s *)at.address, %s);\n", v->type, value);
+    else
+        BFFT_FUNCTIONS(w, "        %s = BFFT_LOAD((const %s *)at.address);\n", value, v->type);
+}
+
 static void write_move(const view_writer *v)
 {
     bfft_writer *w = v->w;
@@ -365,12 +435,14 @@ static void write_move(const view_writer *v)
                        "#else\n",
                        side, side, value, side);
     }
-    if (v->converts)
-        bfft_forms_write_move(w, side);
-    else if (side)
-        BFFT_FUNCTIONS(w, "        BFFT_STORE((%s *)at.address, %s);\n", v->type, value);
-    else
-        BFFT_FUNCTIONS(w, "        %s = BFFT_LOAD((const %s *)at.address);\n", value, v->type);
+    bfft_forms_add_arguments(w, side);
+    /* No two elements of a pass have one destination, so a sum needs no atomics. */
+    if (v->view->adds) {
+        BFFT_FUNCTIONS(w, "        const bfft_complex term = v;\n");
+        write_memory_move(v, false);
+        BFFT_FUNCTIONS(w, "        v = bfft_make(v.re + term.re, v.im + term.im);\n");
+    }
+    write_memory_move(v, side == BFFT_OUTPUT);
     if (v->view->callbacks)
         BFFT_FUNCTIONS(w, "#endif\n");
 }
@@ -389,6 +461,8 @@ static void write_access(const view_writer *v)
             "    bfft_place at = bfft_find0(a, c, p);\n"
             "    if (at.exists) {\n");
         write_move(v);
+        if (v->view->lookup.present)
+            BFFT_FUNCTIONS(w, "        v = at.doubled ? bfft_make(2 * v.re, 2 * v.im) : v;\n");
         BFFT_FUNCTIONS(w,
                        "%s%s%s    }\n"
                        "    return v;\n"
@@ -426,8 +500,7 @@ static void write_access(const view_writer *v)
 static void write_product(const view_writer *v)
 {
     bfft_writer *w = v->w;
-    bfft_text_add(&w->members, "    void *user2;\n");
-    bfft_writer_add_word(w, (bfft_word){.kind = BFFT_WORD_USER, .buffer = v->side});
+    bool real = bfft_pass_has_real_middle(w->pass);
     BFFT_FUNCTIONS(
         w,
         "BFFT_INLINE bfft_complex bfft_product(const bfft_pass *a, const bfft_coordinates *c, bfft_index p, bfft_complex v)\n"
@@ -441,8 +514,28 @@ static void write_product(const view_writer *v)
         "    return %s;\n"
         "#endif\n"
         "}\n",
-        bfft_pass_middle(w->pass)->real_values ? "    v.im = 0;\n" : "", v->type, v->type,
+        real ? "    v.im = 0;\n" : "", v->type, v->type,
         v->view->real ? "bfft_make(v.re * by, v.im * by)" : "bfft_times(v, by)");
+}
+
+static void write_meeting(const view_writer *v)
+{
+    BFFT_FUNCTIONS(
+        v->w,
+        "BFFT_INLINE void bfft_meet(const bfft_pass *a, const bfft_coordinates *c, bfft_index p, void *entries)\n"
+        "{\n"
+        "#if BFFT_CALLBACK2\n"
+        "    bfft_place at = bfft_find2(a, c, p);\n"
+        "    bfft_call2(&at.span, entries, a->user2);\n"
+        "#endif\n"
+        "}\n");
+}
+
+static void write_middle(const view_writer *v)
+{
+    bfft_text_add(&v->w->members, "    void *user2;\n");
+    bfft_writer_add_word(v->w, (bfft_word){.kind = BFFT_WORD_USER, .buffer = v->side});
+    (bfft_pass_meeting(v->w->pass) ? write_meeting : write_product)(v);
 }
 
 static void write_alignment_test(const view_writer *v)
@@ -466,20 +559,22 @@ static bfft_status write_view(bfft_writer *w, int side)
     write_entry(&v);
     BFFT_FUNCTIONS(
         w,
-        "BFFT_INLINE bfft_place bfft_find%d(const bfft_pass *a, const bfft_coordinates *c, bfft_index p)\n"
+        "BFFT_INLINE bfft_place bfft_%s%d(const bfft_pass *a, const bfft_coordinates *c, bfft_index p)\n"
         "{\n",
-        side);
+        v.view->lookup.present ? "search" : "find", side);
     if (v.in_table)
         BFFT_TRY(write_search_in_table(&v));
     else
         write_search_in_arguments(&v);
     BFFT_FUNCTIONS(w, "}\n");
+    if (v.view->lookup.present)
+        write_lookup(&v);
     if (v.modulation->kind != BFFT_MODULATE_NONE)
         write_modulation(&v);
     if (side < BFFT_SIDE_COUNT)
         write_access(&v);
     else
-        write_product(&v);
+        write_middle(&v);
     if (bfft_access_has_pairs(w->launch, side))
         write_alignment_test(&v);
     return BFFT_OK;
@@ -487,7 +582,7 @@ static bfft_status write_view(bfft_writer *w, int side)
 
 static void write_shared_types(bfft_writer *w)
 {
-    bool callbacks = false;
+    bool callbacks = false, lookups = false;
     bfft_text *text = &w->types;
     bfft_text_add(text, "typedef struct bfft_row {\n"
                         "    void *buffer, *address;\n"
@@ -502,6 +597,9 @@ static void write_shared_types(bfft_writer *w)
             continue;
         view_writer v = examine(w->launch, w->pass, side);
         callbacks |= v.view->callbacks;
+        lookups |= v.view->lookup.present;
+        if (v.view->lookup.present)
+            bfft_text_add(text, "    const int *lookup%d;\n", side);
         for (int i = 0; i < v.segment_count && !v.in_table; i++)
             bfft_text_add(text, "    bfft_row row%d_%d;\n", side, i);
     }
@@ -512,8 +610,8 @@ static void write_shared_types(bfft_writer *w)
                   "    int64_t offset;\n"
                   "    int form, exists;\n"
                   "    bfft_real re, im;\n"
-                  "%s} bfft_place;\n",
-                  callbacks ? "    bfft_span span;\n" : "");
+                  "%s%s} bfft_place;\n",
+                  lookups ? "    int doubled;\n" : "", callbacks ? "    bfft_span span;\n" : "");
 }
 
 bfft_status bfft_access_write(bfft_writer *w)

@@ -18,12 +18,12 @@ typedef struct access {
     double weight;                 /* how many such accesses the round makes */
 } access;
 
-typedef enum access_kind { WRITE, READ, MIRRORED_READ } access_kind;
+typedef enum access_kind { WRITE, READ, MIRRORED_READ, MEETING } access_kind;
 
 typedef struct search {
     int at_once; /* the threads that one cycle serves, unless their elements share banks */
     int access_count;
-    access accesses[MIRRORED_READ + 1];
+    access accesses[MEETING + 1];
     bfft_shared_layout best;
 } search;
 
@@ -37,8 +37,12 @@ static void sample_access(search *s, const bfft_schedule *schedule, const bfft_r
     for (int t = 0; t < a->count; t++) {
         bfft_spot *spot = &a->spots[t];
         *spot = bfft_round_item(round, t);
+        if (kind == MEETING)
+            continue;
         spot->position = bfft_round_position(round, kind == WRITE, spot->position, 0);
-        if (kind != WRITE && !bfft_spot_find_source(schedule, round, kind == MIRRORED_READ, spot))
+        if (kind == WRITE)
+            *spot = bfft_spot_of_result(schedule, round, *spot);
+        else if (!bfft_spot_find_source(schedule, round, kind == MIRRORED_READ, spot))
             spot->line = -1;
     }
 }
@@ -81,29 +85,46 @@ static bfft_shared_layout make_layout(int lines, int count, int period, int pad,
     return layout;
 }
 
-bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
-                                             const bfft_round *writer, const bfft_round *reader,
-                                             int64_t max_bytes)
+/* Slots of one unit lie side by side, or those of one position. Both pitches may have room to
+ * spare. */
+static void try_meeting_layouts(search *s, const bfft_schedule *schedule, int64_t max_elements)
 {
-    int element_bytes = bfft_schedule_element_bytes(schedule);
-    int at_once = (int)bfft_max(1, ROW_BYTES / element_bytes), lines = writer->lines;
+    const bfft_tile_problem *problem = &schedule->problem;
+    int units = schedule->shape.units, slots = problem->meeting.slots;
+    int width = problem->meeting.parts * problem->meeting.entries, dense = units * slots * width;
+    /* A callback probably reads each entry that comes in, and writes each that goes out. */
+    bfft_round round = bfft_meeting_round(schedule);
+    round.width =
+        problem->meeting.alone ? 2 * width : problem->legs[0].breadth + problem->legs[1].breadth;
+    sample_access(s, schedule, &round, MEETING);
+    int64_t room = bfft_min(max_elements, dense + dense / 2 + 16 * s->at_once);
+    for (int i = 0; i < 2 * 4 * s->at_once; i++) {
+        bool interleaved = i % 2;
+        int inner = width + i / 2 / s->at_once;
+        int outer = inner * (interleaved ? units : slots) + i / 2 % s->at_once;
+        bfft_shared_layout layout = {.period = 1,
+                                     .line_pitch = interleaved ? inner : outer,
+                                     .pitch = interleaved ? outer : inner,
+                                     .elements = outer * (interleaved ? slots : units)};
+        if (i == 0 || layout.elements <= room)
+            try_layout(s, layout);
+    }
+}
+
+static void try_line_layouts(search *s, const bfft_round *writer, const bfft_round *reader,
+                             int64_t max_elements)
+{
+    int at_once = s->at_once, lines = writer->lines;
     int count = writer->out_count, period = writer->out_span * writer->width;
     int pads = writer->butterfly && !reader->mirrors && period < count ? at_once : 1;
-    search s = {.at_once = at_once, .best = {.cycles = INFINITY}};
-    sample_access(&s, schedule, writer, WRITE);
-    sample_access(&s, schedule, reader, READ);
-    if (reader->mirrors)
-        sample_access(&s, schedule, reader, MIRRORED_READ);
-
     bfft_shared_layout dense = make_layout(lines, count, period, 0, 0, false);
-    int64_t room =
-        bfft_min(max_bytes / element_bytes, dense.elements + dense.elements / 4 + 16 * at_once);
-    try_layout(&s, dense);
+    int64_t room = bfft_min(max_elements, dense.elements + dense.elements / 4 + 16 * at_once);
+    try_layout(s, dense);
     for (int i = 1; i < 2 * pads * at_once; i++) {
         bfft_shared_layout layout =
             make_layout(lines, count, period, i / 2 / at_once, i / 2 % at_once, i % 2);
         if (layout.elements <= room)
-            try_layout(&s, layout);
+            try_layout(s, layout);
     }
     /* A gap after every few lines serves both threads that walk the tile in order, and threads that
      * take a line each. */
@@ -112,7 +133,24 @@ bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
         layout.line_period = line_period;
         layout.elements += lines / line_period;
         if (layout.elements <= room)
-            try_layout(&s, layout);
+            try_layout(s, layout);
     }
+}
+
+bfft_shared_layout bfft_shared_layout_choose(const bfft_schedule *schedule,
+                                             const bfft_round *writer, const bfft_round *reader,
+                                             int64_t max_bytes)
+{
+    int element_bytes = bfft_handover_element_bytes(schedule, writer);
+    search s = {.at_once = (int)bfft_max(1, ROW_BYTES / element_bytes),
+                .best = {.cycles = INFINITY}};
+    sample_access(&s, schedule, writer, WRITE);
+    sample_access(&s, schedule, reader, READ);
+    if (reader->mirrors)
+        sample_access(&s, schedule, reader, MIRRORED_READ);
+    if (writer->meets)
+        try_meeting_layouts(&s, schedule, max_bytes / element_bytes);
+    else
+        try_line_layouts(&s, writer, reader, max_bytes / element_bytes);
     return s.best;
 }

@@ -20,6 +20,10 @@ typedef struct access {
     int64_t places[MAX_WARP_WIDTH];
 } access;
 
+typedef struct global_access {
+    access elements, sectors;
+} global_access;
+
 typedef struct tally {
     double least, spent;
 } tally;
@@ -44,13 +48,14 @@ static bool touch(access *a, int64_t place)
     return true;
 }
 
-static void touch_global(counter *c, access *a, bfft_side side, const int64_t *coordinates,
-                         int elements)
+/* The order of a list is not known here, so a view with a lookup is left out. */
+static void touch_global(counter *c, global_access *a, bfft_side side, const int64_t *coordinates,
+                         int elements, bool stores)
 {
     const bfft_view *view = &c->pass->views[side];
     int64_t position = coordinates[view->dim];
     for (const bfft_segment *s = view->segments; s < view->segments + view->segment_count; s++) {
-        if (position < s->begin || position >= s->end)
+        if (view->lookup.present || position < s->begin || position >= s->end)
             continue;
         int64_t offset = s->offset - s->begin * s->stride[view->dim];
         for (int d = 0; d < c->pass->ndim; d++)
@@ -58,9 +63,10 @@ static void touch_global(counter *c, access *a, bfft_side side, const int64_t *c
         int64_t bytes = bfft_segment_bytes(s, c->pass->precision, view->real);
         /* The buffer's number goes into bits that no offset reaches. */
         uint64_t address = (uint64_t)(offset * bytes) + ((uint64_t)s->buffer << 48);
-        tally *total = &c->sectors[side == BFFT_OUTPUT];
-        total->least += c->weight * (double)(bytes * elements);
-        if (touch(a, (int64_t)(address / BFFT_SECTOR_BYTES)))
+        tally *total = &c->sectors[stores];
+        if (touch(&a->elements, (int64_t)address))
+            total->least += c->weight * (double)(bytes * elements);
+        if (touch(&a->sectors, (int64_t)(address / BFFT_SECTOR_BYTES)))
             total->spent += c->weight * BFFT_SECTOR_BYTES;
     }
 }
@@ -91,8 +97,9 @@ static bool find_line(const counter *c, int64_t block, const bfft_round *round, 
         if (coordinates[dim] < 0 || coordinates[dim] >= c->pass->extent[dim])
             return false;
     }
-    if (s->problem.plane)
-        coordinates[s->problem.legs[!round->leg].line.dim] = bfft_line_in_unit(s, round->leg, line);
+    if (s->problem.broad)
+        coordinates[s->problem.legs[round->leg].across_dim] =
+            bfft_line_in_unit(s, round->leg, line);
     return unit == 0;
 }
 
@@ -100,13 +107,12 @@ static bool find_line(const counter *c, int64_t block, const bfft_round *round, 
 static void count_view(counter *c, int64_t block, const bfft_round *round, bfft_side side)
 {
     const bfft_view *view = &c->pass->views[side];
-    int reals = side < BFFT_SIDE_COUNT && view->real && c->schedule->problem.legs[round->leg].packed
-                    ? 2
-                    : 1;
+    const bfft_leg *leg = &c->schedule->problem.legs[round->leg];
+    int reals = bfft_leg_has_pairs(leg, side != BFFT_INPUT) ? 2 : 1;
     int together = bfft_access_has_pairs(c->launch, (int)side) ? 2 : 1;
     for (int first = 0; first < round->lines * round->items; first += c->warp_width) {
         for (int k = 0; k < round->width * reals; k += together) {
-            access a = {0};
+            global_access a = {0};
             for (int number = first; number < first + c->warp_width; number++) {
                 int64_t coordinates[BFFT_PASS_MAX_DIMS] = {0};
                 bfft_spot spot;
@@ -114,34 +120,57 @@ static void count_view(counter *c, int64_t block, const bfft_round *round, bfft_
                     !find_line(c, block, round, spot.line, coordinates))
                     continue;
                 coordinates[view->dim] = spot.position * reals + k % reals;
-                touch_global(c, &a, side, coordinates, together);
+                touch_global(c, &a, side, coordinates, together, side == BFFT_OUTPUT);
             }
         }
     }
 }
 
+/* The threads of one access are served together, unless their elements share a bank. */
+static void count_cycles(counter *c, const access *a, int at_once, int repeats)
+{
+    int uses[BANK_ROW_BYTES / 4] = {0}, cycles = 0;
+    for (int i = 0; i < a->count; i++)
+        cycles = (int)bfft_max(cycles, ++uses[a->places[i] % at_once]);
+    c->banks.least += cycles > 0 ? repeats : 0;
+    c->banks.spent += cycles * repeats;
+}
+
 static void count_shared(counter *c, const bfft_round *round, bool writing, int term)
 {
     const bfft_schedule *s = c->schedule;
-    const bfft_shared_layout *layout = writing ? &round->layout : &round[-1].layout;
-    int at_once = BANK_ROW_BYTES / bfft_schedule_element_bytes(s);
+    const bfft_round *writer = writing ? round : round - 1;
+    int at_once = BANK_ROW_BYTES / bfft_handover_element_bytes(s, writer);
     for (int first = 0; first < round->lines * round->items; first += at_once) {
         for (int q = 0; q < round->width; q++) {
             access a = {0};
-            int uses[BANK_ROW_BYTES / 4] = {0}, cycles = 0;
             for (int number = first; number < first + at_once; number++) {
                 bfft_spot spot;
                 if (!find_value(round, 0, number, q, writing, &spot))
                     continue;
-                if (!writing && !bfft_spot_find_source(s, round, term, &spot))
-                    continue;
-                int element = bfft_layout_element(layout, spot);
-                if (touch(&a, element))
-                    cycles = (int)bfft_max(cycles, ++uses[element % at_once]);
+                if (writing)
+                    spot = bfft_spot_of_result(s, round, spot);
+                if (writing || bfft_spot_find_source(s, round, term, &spot))
+                    touch(&a, bfft_layout_element(&writer->layout, spot));
             }
-            c->banks.least += cycles > 0;
-            c->banks.spent += cycles;
+            count_cycles(c, &a, at_once, writer->meets ? s->problem.meeting.parts : 1);
         }
+    }
+}
+
+/* Of a meeting's own accesses, only the zeros of the missing entries are not the callback's. */
+static void count_meeting(counter *c, const bfft_round *writer)
+{
+    const bfft_schedule *s = c->schedule;
+    bfft_round round = bfft_meeting_round(s);
+    int at_once = BANK_ROW_BYTES / bfft_handover_element_bytes(s, writer);
+    int slots = round.lines * round.items;
+    for (int first = 0; first < slots; first += at_once) {
+        access a = {0};
+        for (int number = first; number < first + at_once && number < slots; number++)
+            touch(&a, bfft_layout_element(&writer->layout, bfft_round_item(&round, number)));
+        count_cycles(c, &a, at_once,
+                     s->problem.meeting.parts * bfft_meeting_missing_entries(&s->problem));
     }
 }
 
@@ -153,6 +182,8 @@ static void count_transform(counter *c)
         if (round->keeps)
             continue;
         count_shared(c, round, true, 0);
+        if (round->meets)
+            count_meeting(c, round);
         for (int term = 0; term <= round[1].mirrors; term++)
             count_shared(c, round + 1, false, term);
     }
@@ -180,28 +211,45 @@ static void count_copy(counter *c)
     int64_t end =
         bfft_min(order.total, (int64_t)SAMPLED_BLOCKS * BFFT_COPY_THREADS * BFFT_COPY_DEPTH);
     for (int64_t first = 0; first < end; first += c->warp_width) {
-        access accesses[BFFT_SIDE_COUNT] = {{0}};
+        global_access loads = {0}, stores = {0}, terms = {0};
         int64_t coordinates[BFFT_PASS_MAX_DIMS] = {0};
-        for (int64_t number = first; number < first + c->warp_width; number++)
-            if (bfft_copy_locate(c->pass, &order, number, coordinates))
-                for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++)
-                    touch_global(c, &accesses[side], side, coordinates, 1);
+        for (int64_t number = first; number < first + c->warp_width; number++) {
+            if (!bfft_copy_locate(c->pass, &order, number, coordinates))
+                continue;
+            touch_global(c, &loads, BFFT_INPUT, coordinates, 1, false);
+            if (c->pass->views[BFFT_OUTPUT].adds)
+                touch_global(c, &terms, BFFT_OUTPUT, coordinates, 1, false);
+            touch_global(c, &stores, BFFT_OUTPUT, coordinates, 1, true);
+        }
     }
 }
 
-/* A table of modulation has a complex number for each element that its view moves. */
+/* A lookup has an entry for each element of the pass, whether or not the view has that. */
+static int64_t count_lookup_bytes(const bfft_pass *pass, bfft_side side)
+{
+    const bfft_op *meeting = bfft_pass_meeting(pass);
+    return bfft_pass_unit_count(pass) * (meeting ? meeting->entries[side] : 1) *
+           bfft_pass_positions(pass, side) * (int64_t)sizeof(int32_t);
+}
+
+/* A table of modulation has a complex number for each element that its view moves. What a meeting's
+ * callback reads is not known. */
 static void count_bytes(bfft_kernel_counts *counts, const bfft_pass *pass)
 {
-    for (bfft_side side = 0; side < BFFT_OPERAND_COUNT; side++) {
+    bfft_side views = bfft_pass_meeting(pass) ? BFFT_SIDE_COUNT : BFFT_OPERAND_COUNT;
+    for (bfft_side side = 0; side < views; side++) {
         const bfft_view *view = &pass->views[side];
-        int64_t *total = side == BFFT_OUTPUT ? &counts->stored_bytes : &counts->loaded_bytes;
         for (int i = 0; i < view->segment_count; i++) {
             const bfft_segment *s = &view->segments[i];
             int64_t elements = (s->end - s->begin) * bfft_pass_view_lines(pass, side);
-            *total += elements * bfft_stored_bytes(pass->precision, s->format, view->real);
+            int64_t bytes = elements * bfft_stored_bytes(pass->precision, s->format, view->real);
+            counts->stored_bytes += side == BFFT_OUTPUT ? bytes : 0;
+            counts->loaded_bytes += side != BFFT_OUTPUT || view->adds ? bytes : 0;
             if (bfft_pass_modulation(pass, side)->kind == BFFT_MODULATE_TABLE)
                 counts->loaded_bytes += elements * bfft_element_bytes(pass->precision, false);
         }
+        if (view->lookup.present)
+            counts->loaded_bytes += count_lookup_bytes(pass, side);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "kernels/gpu/writer.h"
 
 #define FORM_COUNT (2 * (BFFT_STORAGE_BF16 + 1))
+#define PLANAR_FORMS 0xaaU /* a bit for each odd form */
 
 static const char *const types[] = {"bfft_real", "float", "unsigned short", "unsigned short"};
 
@@ -79,10 +80,10 @@ void bfft_forms_write_functions(bfft_writer *w)
     }
 }
 
-static void write_part_move(bfft_writer *w, int side, int format, const char *buffer,
+static void write_part_move(bfft_writer *w, bool stores, int format, const char *buffer,
                             const char *part)
 {
-    if (side)
+    if (stores)
         BFFT_FUNCTIONS(
             w, "            BFFT_STORE((bfft_part%d *)%s + at.offset, bfft_narrow%d(v.%s));\n",
             format, buffer, format, part);
@@ -92,9 +93,9 @@ static void write_part_move(bfft_writer *w, int side, int format, const char *bu
             part, format, format, buffer);
 }
 
-static void write_interleaved_move(bfft_writer *w, int side, int format)
+static void write_interleaved_move(bfft_writer *w, bool stores, int format)
 {
-    if (side)
+    if (stores)
         BFFT_FUNCTIONS(
             w,
             "            const bfft_parts%d z = {bfft_narrow%d(v.re), bfft_narrow%d(v.im)};\n"
@@ -108,8 +109,11 @@ static void write_interleaved_move(bfft_writer *w, int side, int format)
             format, format, format, format);
 }
 
-static void add_imaginary_buffer(bfft_writer *w, const bfft_view *view, int side)
+void bfft_forms_add_arguments(bfft_writer *w, int side)
 {
+    const bfft_view *view = &w->pass->views[side];
+    if (!(forms_in(w->launch, side) & PLANAR_FORMS))
+        return;
     int i = 0;
     while (i + 1 < view->segment_count && !view->segments[i].imaginary)
         i++;
@@ -118,7 +122,7 @@ static void add_imaginary_buffer(bfft_writer *w, const bfft_view *view, int side
         w, (bfft_word){.kind = BFFT_WORD_BUFFER, .buffer = view->segments[i].imaginary});
 }
 
-void bfft_forms_write_move(bfft_writer *w, int side)
+void bfft_forms_write_move(bfft_writer *w, int side, bool stores)
 {
     const bfft_view *view = &w->pass->views[side];
     unsigned forms = forms_in(w->launch, side);
@@ -130,13 +134,11 @@ void bfft_forms_write_move(bfft_writer *w, int side)
         else
             BFFT_FUNCTIONS(w, "        if (at.form == %d) {\n", form);
         if (view->real || form % 2)
-            write_part_move(w, side, form / 2, "at.address", "re");
+            write_part_move(w, stores, form / 2, "at.address", "re");
         else
-            write_interleaved_move(w, side, form / 2);
-        if (form % 2) {
-            add_imaginary_buffer(w, view, side);
-            write_part_move(w, side, form / 2, side ? "a->imaginary1" : "a->imaginary0", "im");
-        }
+            write_interleaved_move(w, stores, form / 2);
+        if (form % 2)
+            write_part_move(w, stores, form / 2, side ? "a->imaginary1" : "a->imaginary0", "im");
         BFFT_FUNCTIONS(w, "        }\n");
     }
 }

@@ -1,5 +1,5 @@
-/* Finds where a round reads its inputs, through a mirror or a mix, and through the turn of a plane.
- */
+/* Finds where a round reads its inputs, through a mirror or a mix, and through the turn of a plane
+ * or a meeting. */
 #include "kernels/gpu/indices.h"
 
 #include "kernels/trig.h"
@@ -19,7 +19,7 @@ static bool turn(const bfft_schedule *s, bfft_spot *spot)
     int p = spot->position, line = p < inputs.head ? p : p - inputs.gap;
     const bfft_leg *first = s->problem.legs;
     *spot = (bfft_spot){first->deep ? line * s->shape.units + unit : unit * first->breadth + line,
-                        across < results.head ? across : across + results.gap};
+                        across < results.head ? across : across + results.gap, 0};
     return p < inputs.head || line >= inputs.head;
 }
 
@@ -30,6 +30,19 @@ static int mirror(const bfft_leg *leg, const bfft_round *reader, int p, int term
             .from[term];
     int position = term ? leg->length - p : p;
     return leg->line.kind == BFFT_LINE_R2C ? position % leg->length : position;
+}
+
+static bfft_spot in_meeting(const bfft_schedule *s, int leg, bfft_spot spot)
+{
+    if (s->problem.meeting.alone)
+        return (bfft_spot){spot.line, 0, spot.position};
+    return (bfft_spot){bfft_line_unit(s, leg, spot.line), spot.position,
+                       bfft_line_in_unit(s, leg, spot.line)};
+}
+
+bfft_spot bfft_spot_of_result(const bfft_schedule *s, const bfft_round *writer, bfft_spot spot)
+{
+    return writer->meets ? in_meeting(s, writer->leg, spot) : spot;
 }
 
 bool bfft_spot_find_source(const bfft_schedule *s, const bfft_round *reader, int term,
@@ -43,5 +56,7 @@ bool bfft_spot_find_source(const bfft_schedule *s, const bfft_round *reader, int
         return false;
     if (reader->mirrors && !mirrors_first)
         spot->position = mirror(leg, reader, spot->position, term);
+    if (reader[-1].meets)
+        *spot = in_meeting(s, reader->leg, *spot);
     return true;
 }

@@ -1,20 +1,20 @@
 /* The index arithmetic of a kernel's text, on the host. Choosing a layout and counting a kernel's
- * accesses both replay it. loops.c and shared.c write the same as text. */
+ * accesses both replay it. loops.c, shared.c and meeting.c write the same as text. */
 #ifndef BFFT_KERNELS_GPU_INDICES_H
 #define BFFT_KERNELS_GPU_INDICES_H
 
 #include "kernels/gpu/schedule.h"
 
-/* A position in a line of the tile. */
+/* A position in a line of the tile, or in a meeting, an entry in a slot of a unit. */
 typedef struct bfft_spot {
-    int line, position;
+    int line, position, entry;
 } bfft_spot;
 
 /* The first input of item `number` of a round. Thread t takes the numbers t, t + threads, ... */
 static inline bfft_spot bfft_round_item(const bfft_round *round, int number)
 {
-    return round->lines_first ? (bfft_spot){number % round->lines, number / round->lines}
-                              : (bfft_spot){number / round->items, number % round->items};
+    return round->lines_first ? (bfft_spot){number % round->lines, number / round->lines, 0}
+                              : (bfft_spot){number / round->items, number % round->items, 0};
 }
 
 /* The position of value q of item j, among the round's inputs or its outputs. */
@@ -50,6 +50,8 @@ static inline const bfft_leg *bfft_mirrored_leg(const bfft_schedule *s, const bf
     return &s->problem.legs[round->turns && s->problem.legs[0].packed ? 0 : round->leg];
 }
 
+/* Where a round puts one of its results. */
+bfft_spot bfft_spot_of_result(const bfft_schedule *s, const bfft_round *writer, bfft_spot spot);
 /* Finds where the round before `reader` has put one of its inputs. A mirror or a mix has the terms
  * 0 and 1. It is false for padding. */
 bool bfft_spot_find_source(const bfft_schedule *s, const bfft_round *reader, int term,
@@ -61,7 +63,7 @@ static inline int bfft_layout_element(const bfft_shared_layout *layout, bfft_spo
         spot.position += spot.position / layout->period * layout->pad;
     return spot.line * layout->line_pitch +
            (layout->line_period ? spot.line / layout->line_period : 0) +
-           spot.position * layout->pitch;
+           spot.position * layout->pitch + spot.entry;
 }
 
 #endif

@@ -31,7 +31,8 @@ static bfft_status write_copy(bfft_gpu_kernel *kernel, const bfft_launch *launch
     int64_t block_elements = (int64_t)BFFT_COPY_THREADS * BFFT_COPY_DEPTH;
     kernel->threads = BFFT_COPY_THREADS;
     kernel->blocks = bfft_ceil_div(order.total, block_elements);
-    snprintf(kernel->name, sizeof kernel->name, "bfft_copy_%s",
+    snprintf(kernel->name, sizeof kernel->name, "bfft_%s_%s",
+             pass->views[BFFT_OUTPUT].adds ? "add" : "copy",
              pass->precision == BFFT_F64 ? "f64" : "f32");
     bfft_writer w = bfft_writer_start(kernel, launch, 0, order.total + block_elements > INT32_MAX);
     return finish(&w, bfft_copy_write(&w, &order));
@@ -46,7 +47,7 @@ static bfft_status write_transform(bfft_gpu_kernel *kernel, const bfft_launch *l
     kernel->threads = s.shape.threads;
     kernel->shared_bytes = s.shared_bytes;
     kernel->is_crowded =
-        s.problem.plane || s.shape.radices[0].product * s.problem.value_bytes > CROWDING_LINE_BYTES;
+        s.problem.broad || s.shape.radices[0].product * s.problem.value_bytes > CROWDING_LINE_BYTES;
     kernel->min_blocks = target->bounds_blocks ? s.shape.min_blocks : 1;
     for (int i = 0; i < launch->count; i++) {
         kernel->words[FIRST_BLOCK_WORDS + i].value = kernel->blocks;

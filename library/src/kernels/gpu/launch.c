@@ -4,6 +4,8 @@
 
 #include "base/arithmetic.h"
 
+#include <string.h>
+
 /* A pass with this many times fewer units than the largest can do with a kernel that suits it ill.
  */
 #define NEGLIGIBLE_SHARE 16
@@ -41,6 +43,13 @@ bfft_launch bfft_launch_as_lines(const bfft_launch *launch, bfft_pass *first)
 {
     bfft_launch lines = *launch;
     *first = bfft_pass_as_lines(launch->passes[0]);
+    if (bfft_pass_line_count(first) == 0) {
+        bfft_op meeting = first->ops[0], line = {.kind = BFFT_OP_TRANSFORM, .line = meeting.line};
+        first->op_count = 0;
+        bfft_pass_add_op(first, line);
+        bfft_pass_add_op(first, meeting);
+        bfft_pass_add_op(first, line);
+    }
     lines.passes[0] = first;
     return lines;
 }
@@ -51,11 +60,14 @@ static bool have_same_text(const bfft_pass *a, const bfft_pass *b)
 {
     for (bfft_side side = 0; side < BFFT_OPERAND_COUNT; side++) {
         const bfft_view *one = &a->views[side], *other = &b->views[side];
-        if (one->callbacks != other->callbacks ||
+        if (one->callbacks != other->callbacks || one->lookup.present != other->lookup.present ||
             (one->callbacks && one->segments[0].buffer != other->segments[0].buffer) ||
             bfft_max(one->segment_count, other->segment_count) > BFFT_MAX_ARGUMENT_SEGMENTS)
             return false;
     }
+    const bfft_op *one = bfft_pass_meeting(a), *other = bfft_pass_meeting(b);
+    if (one && other && memcmp(one->entries, other->entries, sizeof one->entries) != 0)
+        return false;
     return a->op_count == b->op_count;
 }
 
@@ -70,6 +82,7 @@ static int count_words(const bfft_launch *launch)
             segments = bfft_max(segments, launch->passes[i]->views[side].segment_count);
         words +=
             (int)segments * (8 + pass->ndim + (pass->views[side].callbacks ? 10 + pass->ndim : 0));
+        words += pass->views[side].lookup.present ? 3 + pass->ndim : 0;
     }
     return words * launch->count;
 }
@@ -88,6 +101,7 @@ static bool suits_all(const bfft_launch *launch)
     return count_words(launch) <= BFFT_MAX_WORDS;
 }
 
+/* Copies stay apart, since two that add may have a destination in common. */
 int bfft_launch_count_joined(const bfft_pass *const *passes, int count)
 {
     bfft_launch launch = {.count = 1, .passes = {passes[0]}};

@@ -37,7 +37,8 @@ bfft_unit_order bfft_unit_order_of(const bfft_launch *launch, const bfft_pass *p
 int bfft_launch_count_joined(const bfft_pass *const *passes, int count);
 /* The pass with the most units. The kernel is shaped for it. */
 const bfft_pass *bfft_launch_largest(const bfft_launch *launch);
-/* Applies bfft_pass_as_lines to the first pass, since a pointwise one is always alone. */
+/* Applies bfft_pass_as_lines to the first pass, since one with no transform is never joined. A
+ * meeting alone gets the coupled line before it and after it. */
 bfft_launch bfft_launch_as_lines(const bfft_launch *launch, bfft_pass *first);
 
 #endif

@@ -69,7 +69,7 @@ void bfft_loop_write_unit(bfft_text *text, const bfft_schedule *s, int leg)
 {
     bool deep = s->problem.legs[leg].deep;
     int inner = deep ? s->shape.units : s->problem.legs[leg].breadth;
-    if (s->problem.plane)
+    if (s->problem.broad)
         bfft_text_add(text, "        const int %s = (unsigned)l %% %d, %s = (unsigned)l / %d;\n",
                       deep ? "u" : "across", inner, deep ? "across" : "u", inner);
     else
@@ -85,7 +85,7 @@ void bfft_loop_over_lines(bfft_writer *w, const bfft_schedule *s, const bfft_rou
               "        if (!bfft_locate(a, block * %d + u, &c))\n"
               "            continue;\n",
               s->shape.units);
-    if (s->problem.plane)
+    if (s->problem.broad)
         BFFT_BODY(w, "        c.x%d = across;\n", w->dim_count - 1);
     BFFT_BODY(w, "        bfft_enter%d(a, &c);\n", side);
 }

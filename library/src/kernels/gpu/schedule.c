@@ -80,6 +80,10 @@ static void add_leg(bfft_schedule *s, int k, const bool plain[2])
     const bfft_tile_problem *problem = &s->problem;
     const bfft_leg *leg = &problem->legs[k];
     const bfft_line *line = &leg->line;
+    if (problem->meeting.alone) {
+        add_plain_round(s, k, problem->strided[k], leg->length);
+        return;
+    }
     bool mirrors_in = leg->mixes || (leg->packed && line->kind == BFFT_LINE_C2R);
     bool mirrors_out =
         leg->mixes || (leg->packed && line->kind == BFFT_LINE_R2C && !problem->plane);
@@ -105,7 +109,8 @@ static void add_rounds(bfft_schedule *s, const bool plain[2])
         return;
     bfft_round *middle = &s->rounds[s->round_count - 1], *next = middle + 1;
     add_leg(s, 1, plain);
-    middle->multiplies = !s->problem.plane;
+    middle->meets = s->problem.meeting.entries > 0;
+    middle->multiplies = !s->problem.plane && !middle->meets;
     middle->keeps = middle->multiplies && middle->butterfly && !next->mirrors &&
                     middle->lines_first == next->lines_first;
 }
@@ -149,7 +154,7 @@ static bool fit_shared_memory(bfft_schedule *s, int64_t limit)
         if (round->keeps)
             continue;
         round->layout = bfft_shared_layout_choose(s, round, round + 1, limit - step_bytes);
-        int64_t bytes = (int64_t)round->layout.elements * bfft_schedule_element_bytes(s);
+        int64_t bytes = (int64_t)round->layout.elements * bfft_handover_element_bytes(s, round);
         s->tile_bytes = bfft_max(s->tile_bytes, bfft_round_up(bytes, 16));
     }
     s->shared_bytes = s->tile_bytes + step_bytes;
@@ -157,15 +162,15 @@ static bool fit_shared_memory(bfft_schedule *s, int64_t limit)
 }
 
 /* If a tile leaves no room for padding, its real and imaginary parts pass through shared memory one
- * after the other. A mix needs both at once. A mirror then reads its table twice, so real lines
- * rather go in smaller tiles. */
+ * after the other. A mix or a meeting needs both at once. A mirror then reads its table twice, so
+ * real lines rather go in smaller tiles. */
 static bool goes_in_halves(const bfft_schedule *s, int64_t shared_limit)
 {
     const bfft_leg *leg = s->problem.legs;
     int64_t bytes = 0;
     for (const bfft_round *round = s->rounds; round < s->rounds + s->round_count; round++)
         bytes = bfft_max(bytes, (int64_t)round->lines * round->out_count * s->problem.value_bytes);
-    return bytes + bytes / 16 > shared_limit && !leg->mixes &&
+    return bytes + bytes / 16 > shared_limit && !leg->mixes && !s->problem.meeting.entries &&
            (!leg->packed || s->shape.units == 1 || s->problem.plane);
 }
 

@@ -1,11 +1,11 @@
 /* How a block of threads transforms a tile.
  *
- * A "unit" is what a pass transforms as a whole: a line, or a plane. A tile has one or more. The
- * work is a list of rounds. In each, a line has `items` items of `width` values, and a thread holds
- * some items in registers. The first round loads from global memory and the last stores to it;
- * between two rounds the tile passes through shared memory. Each transform among the pass's ops has
- * a run of rounds, called its "leg". The second leg of a plane sees the tile turned: its lines are
- * the first one's positions.
+ * A "unit" is what a pass takes as a whole: a line, a plane, or the lines of all entries that meet.
+ * A tile has one or more. The work is a list of rounds. In each, a line has `items` items of
+ * `width` values, and a thread holds some items in registers. The first round loads from global
+ * memory and the last stores to it; between two rounds the tile passes through shared memory. Each
+ * transform among the pass's ops has a run of rounds, called its "leg". The second leg of a plane
+ * sees the tile turned: its lines are the first one's positions.
  */
 #ifndef BFFT_KERNELS_GPU_SCHEDULE_H
 #define BFFT_KERNELS_GPU_SCHEDULE_H
@@ -18,6 +18,8 @@
 /* Where a tile lies in shared memory. Position p of line l is the element
  *
  *     l * line_pitch + l / line_period + (p + p / period * pad) * pitch
+ *
+ * In a meeting, that is the start of slot p of unit l.
  */
 typedef struct bfft_shared_layout {
     int period, pad;
@@ -45,6 +47,7 @@ typedef struct bfft_round {
     int leg;
     bool turns;      /* it is the first of a plane's second leg */
     bool multiplies; /* the middle of a round trip follows it */
+    bool meets;      /* the entries of its results meet, on their way to the next round */
     bool butterfly;  /* if not, values only pass through */
     int span;        /* the length of the transforms that its butterflies join */
     bool backward;
@@ -83,9 +86,23 @@ static inline const bfft_round *bfft_schedule_end(const bfft_schedule *s, int si
     return &s->rounds[side ? s->round_count - 1 : 0];
 }
 
-static inline int bfft_schedule_element_bytes(const bfft_schedule *s)
+/* Of the tile that a round hands to the next. */
+static inline int bfft_handover_element_bytes(const bfft_schedule *s, const bfft_round *writer)
 {
-    return s->problem.value_bytes / (s->halves ? 2 : 1);
+    return writer->meets ? s->problem.meeting.entry_bytes
+                         : s->problem.value_bytes / (s->halves ? 2 : 1);
+}
+
+/* How the slots of a meeting are dealt out to the threads: as the items of a round whose lines are
+ * the units. */
+static inline bfft_round bfft_meeting_round(const bfft_schedule *s)
+{
+    const bfft_meeting *meeting = &s->problem.meeting;
+    return (bfft_round){.lines = s->shape.units,
+                        .items = meeting->slots,
+                        .width = 1,
+                        .iterations = (s->shape.units * meeting->slots - 1) / s->shape.threads + 1,
+                        .lines_first = meeting->deep};
 }
 
 /* sectors.c. Gives the share of the bytes that warps use, in the sectors that they touch on a

@@ -165,6 +165,10 @@ static radix_search choose_radices(const bfft_tile_problem *problem, const bfft_
     if (!bfft_length_is_rough(*length)) {
         if (*length > 1)
             try_radices(&s, *length, LARGEST_RADIX);
+        if (*length == 1 && block_threads) {
+            s.radices = s.best;
+            try_all_threads(&s);
+        }
         return s;
     }
     int least = leg->counts[0] + leg->counts[1] - 1;
@@ -222,27 +226,66 @@ static bfft_tile_shape shape_of_lines(const bfft_tile_problem *problem,
         blocks_that_fit(problem, values_held(&s.best, 1, s.best_threads), threads)};
 }
 
-/* Small planes go together, to fill a block. So do planes that lie side by side in memory, until
- * their rows are a cache line wide. */
-static int choose_plane_count(const bfft_tile_problem *problem, const bfft_gpu_target *target,
-                              int max_planes)
+static int64_t unit_bytes(const bfft_tile_problem *problem)
 {
-    const bfft_leg *legs = problem->legs;
-    int64_t bytes = problem->value_bytes * bfft_max((int64_t)legs[0].length * legs[0].breadth,
-                                                    (int64_t)legs[1].length * legs[1].breadth);
-    int widest = legs[0].deep || legs[1].deep ? 128 / problem->value_bytes : 1, planes = 1;
-    while (2 * planes <= max_planes && planes < problem->units &&
-           2 * bytes * planes <= (planes < widest ? bfft_max_tile_bytes(target) : 16 * KIB))
-        planes *= 2;
-    return planes;
+    const bfft_meeting *meeting = &problem->meeting;
+    int64_t bytes =
+        (int64_t)meeting->slots * meeting->parts * meeting->entries * meeting->entry_bytes;
+    for (const bfft_leg *leg = problem->legs; leg < problem->legs + 2 && !meeting->alone; leg++)
+        bytes = bfft_max(bytes, (int64_t)problem->value_bytes * leg->length * leg->breadth *
+                                    (bfft_length_is_rough(leg->length) ? 2 : 1));
+    return bytes;
 }
 
-static bfft_tile_shape shape_of_planes(const bfft_tile_problem *problem,
-                                       const bfft_gpu_target *target, int max_planes)
+/* The units whose rows are a cache line wide, if they lie side by side in memory. */
+static int units_in_a_row(const bfft_tile_problem *problem)
 {
-    bfft_tile_shape best = {0}, shape = {.units = choose_plane_count(problem, target, max_planes)};
+    int units = 1;
+    for (int side = 0; side < 2; side++) {
+        const bfft_leg *leg = &problem->legs[side];
+        if (leg->deep)
+            return 128 / problem->value_bytes;
+        if (problem->meeting.entries && problem->strided[side])
+            units = (int)bfft_max(units, 128 / (problem->row_bytes[side] * leg->breadth));
+    }
+    return units;
+}
+
+/* Small planes or meetings go together, to fill a block. So do those that lie side by side. */
+static int choose_unit_count(const bfft_tile_problem *problem, const bfft_gpu_target *target,
+                             int max_units)
+{
+    int64_t bytes = unit_bytes(problem);
+    int widest = units_in_a_row(problem), units = 1;
+    while (2 * units <= max_units && units < problem->units &&
+           2 * bytes * units <= (units < widest ? bfft_max_tile_bytes(target) : 16 * KIB))
+        units *= 2;
+    return units;
+}
+
+/* Each line has a thread for its callback. There are more if those would load too many values. */
+static bfft_tile_shape shape_of_meeting_alone(const bfft_tile_problem *problem,
+                                              const bfft_gpu_target *target, int max_units)
+{
+    int length = problem->meeting.entries, units = choose_unit_count(problem, target, max_units);
+    int threads = (int)bfft_max(units, 2 * target->warp_width);
+    while (threads < USUAL_THREADS && 8 * threads < units * length)
+        threads *= 2;
+    bfft_radices none = {1, {1}, length};
+    int values = (int)bfft_ceil_div((int64_t)units * length, threads);
+    return (bfft_tile_shape){
+        {none, none}, units, threads, blocks_that_fit(problem, values, threads)};
+}
+
+/* The legs have different numbers of lines, so each gets the radices that suit the block. A meeting
+ * keeps to the usual blocks, which leave its callback registers. */
+static bfft_tile_shape shape_of_broad_units(const bfft_tile_problem *problem,
+                                            const bfft_gpu_target *target, int max_units)
+{
+    bfft_tile_shape best = {0}, shape = {.units = choose_unit_count(problem, target, max_units)};
+    int most_threads = problem->plane ? MAX_THREADS : USUAL_THREADS;
     double best_cost = INFINITY;
-    for (shape.threads = target->warp_width; shape.threads <= MAX_THREADS;
+    for (shape.threads = target->warp_width; shape.threads <= most_threads;
          shape.threads += target->warp_width) {
         double cost = 0;
         int values = 0;
@@ -265,5 +308,7 @@ static bfft_tile_shape shape_of_planes(const bfft_tile_problem *problem,
 bfft_tile_shape bfft_tile_shape_choose(const bfft_tile_problem *problem,
                                        const bfft_gpu_target *target, int max_units)
 {
-    return (problem->plane ? shape_of_planes : shape_of_lines)(problem, target, max_units);
+    if (problem->meeting.alone)
+        return shape_of_meeting_alone(problem, target, max_units);
+    return (problem->broad ? shape_of_broad_units : shape_of_lines)(problem, target, max_units);
 }

@@ -5,6 +5,7 @@
 
 #include "kernels/gpu/indices.h"
 #include "kernels/gpu/loops.h"
+#include "kernels/gpu/meeting.h"
 
 #include <string.h>
 
@@ -55,9 +56,12 @@ static void write_turned_read(bfft_writer *w, const bfft_schedule *s,
 void bfft_shared_write_functions(bfft_writer *w, const bfft_schedule *s)
 {
     BFFT_FUNCTIONS(w, "typedef %s bfft_element;\n", s->halves ? "bfft_real" : "bfft_complex");
-    for (int k = 1; k < s->round_count; k++)
+    for (int k = 0; k < s->round_count; k++) {
         if (s->rounds[k].turns)
             write_turned_read(w, s, &s->rounds[k - 1].layout);
+        if (s->rounds[k].meets)
+            bfft_meeting_write_functions(w, s, k);
+    }
 }
 
 /* Opens the loop over an item's values, in which value q is at `at + q * step`, and returns the
@@ -93,6 +97,10 @@ static void write_fetch(bfft_writer *w, const bfft_schedule *s, int k, const cha
         bool across = s->rounds[k].mirrors && s->problem.legs[0].packed;
         BFFT_BODY(w, "bfft_turned(tile, l, %s, %s);\n", across ? "p" : position,
                   across ? position : "bfft_across(l)");
+        return;
+    }
+    if (s->rounds[k - 1].meets) {
+        BFFT_BODY(w, "bfft_met(tile, l, %s);\n", position);
         return;
     }
     BFFT_BODY(w, "BFFT_SHARED(tile + ");
@@ -168,7 +176,7 @@ void bfft_shared_loop_over_reads(bfft_writer *w, const bfft_schedule *s, int k, 
             write_mirrored_read(w, s, k, part);
         return;
     }
-    if (round->turns) {
+    if (round->turns || round[-1].meets) {
         bfft_loop_over_values(w, round, false);
         write_fetch(w, s, k, "x", "p");
     } else {
@@ -190,21 +198,37 @@ bool bfft_shared_is_read_while_storing(const bfft_schedule *s, int k)
            bfft_loop_is_rolled(s, &s->rounds[k]);
 }
 
+static void write_results(bfft_writer *w, const bfft_schedule *s, int k, const char *part)
+{
+    const bfft_round *writer = &s->rounds[k];
+    bfft_loop_over_items(w, s, writer);
+    if (writer->meets) {
+        bfft_loop_over_values(w, writer, true);
+        BFFT_BODY(w, "            bfft_bring(tile, l, p, bfft_make(re%d[i][q], im%d[i][q]));\n", k,
+                  k);
+    } else {
+        int step = loop_over_elements(w, &writer->layout, writer, true);
+        BFFT_BODY(w, "            BFFT_SHARED(at + q * %d) = ", step);
+        if (part)
+            BFFT_BODY(w, "%s%d[i][q];\n", part, k);
+        else
+            BFFT_BODY(w, "bfft_make(re%d[i][q], im%d[i][q]);\n", k, k);
+    }
+    bfft_loops_close(w);
+}
+
 static void write_passage(bfft_writer *w, const bfft_schedule *s, int k, const char *part,
                           bool tile_in_use)
 {
     const bfft_round *writer = &s->rounds[k], *reader = writer + 1;
     if (tile_in_use)
         BFFT_BODY(w, "    __syncthreads();\n");
-    bfft_loop_over_items(w, s, writer);
-    int step = loop_over_elements(w, &writer->layout, writer, true);
-    BFFT_BODY(w, "            BFFT_SHARED(at + q * %d) = ", step);
-    if (part)
-        BFFT_BODY(w, "%s%d[i][q];\n", part, k);
-    else
-        BFFT_BODY(w, "bfft_make(re%d[i][q], im%d[i][q]);\n", k, k);
-    bfft_loops_close(w);
+    write_results(w, s, k, part);
     BFFT_BODY(w, "    __syncthreads();\n");
+    if (writer->meets) {
+        bfft_meeting_write_calls(w, s);
+        BFFT_BODY(w, "    __syncthreads();\n");
+    }
 
     if (bfft_shared_is_read_while_storing(s, k + 1))
         return;

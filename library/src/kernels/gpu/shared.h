@@ -4,7 +4,8 @@
 
 #include "kernels/gpu/writer.h"
 
-/* Writes the type of the tile's elements, and for a plane, the function that reads it turned. */
+/* Writes the type of the tile's elements, and the functions that a plane or a meeting reads it
+ * with. */
 void bfft_shared_write_functions(bfft_writer *w, const bfft_schedule *s);
 /* Opens the loop over the inputs of an item of round k, and reads each. `part` is "re" or "im", or
  * NULL for both at once. */

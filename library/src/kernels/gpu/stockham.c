@@ -79,17 +79,42 @@ static void write_loads(bfft_writer *w, const bfft_schedule *s, const char *valu
     bfft_loops_close(w);
 }
 
-static void write_multiply(bfft_writer *w, const bfft_schedule *s, int k)
+static void write_products(bfft_writer *w, const bfft_schedule *s, int k, const char *statements)
 {
     bfft_loop_over_lines(w, s, &s->rounds[k], BFFT_MULTIPLIER);
     bfft_loop_over_values(w, &s->rounds[k], true);
-    BFFT_BODY(
-        w,
-        "            const bfft_complex v = bfft_product(a, &c, p, bfft_make(re%d[i][q], im%d[i][q]));\n"
-        "            re%d[i][q] = v.re;\n"
-        "            im%d[i][q] = v.im;\n",
-        k, k, k, k);
+    BFFT_BODY(w,
+              "            %s;\n"
+              "            re%d[i][q] = v.re;\n"
+              "            im%d[i][q] = v.im;\n",
+              statements, k, k);
     bfft_loops_close(w);
+}
+
+/* Each value of a packed real line is two reals, with a factor each. */
+static void write_multiply(bfft_writer *w, const bfft_schedule *s, int k)
+{
+    char text[320];
+    bool pairs = bfft_access_has_pairs(w->launch, BFFT_MULTIPLIER);
+    if (pairs) {
+        BFFT_BODY(w, "    if (bfft_aligned2(a)) {\n");
+        snprintf(text, sizeof text,
+                 "const bfft_complex by = BFFT_LOAD((const bfft_complex *)c.row2_0.address + p);\n"
+                 "            const bfft_complex v = {re%d[i][q] * by.re, im%d[i][q] * by.im}",
+                 k, k);
+        write_products(w, s, k, text);
+        BFFT_BODY(w, "    } else {\n");
+    }
+    snprintf(
+        text, sizeof text,
+        bfft_leg_has_pairs(s->problem.legs, 1)
+            ? "const bfft_complex v = {bfft_product(a, &c, 2 * p, bfft_make(re%d[i][q], 0)).re,\n"
+              "                bfft_product(a, &c, 2 * p + 1, bfft_make(im%d[i][q], 0)).re}"
+            : "const bfft_complex v = bfft_product(a, &c, p, bfft_make(re%d[i][q], im%d[i][q]))",
+        k, k);
+    write_products(w, s, k, text);
+    if (pairs)
+        BFFT_BODY(w, "    }\n");
 }
 
 static void write_load(bfft_writer *w, const bfft_schedule *s)
@@ -102,7 +127,7 @@ static void write_load(bfft_writer *w, const bfft_schedule *s)
         BFFT_BODY(w, "    } else {\n");
     }
     write_loads(w, s,
-                leg->line.kind == BFFT_LINE_R2C && leg->packed
+                bfft_leg_has_pairs(leg, 0)
                     ? "bfft_make(bfft_read(a, &c, 2 * p).re, bfft_read(a, &c, 2 * p + 1).re)"
                     : "bfft_read(a, &c, p)");
     if (pairs)
@@ -234,7 +259,7 @@ static void write_store(bfft_writer *w, const bfft_schedule *s)
         BFFT_BODY(w, "    } else {\n");
     }
     write_stores(w, s,
-                 leg->line.kind == BFFT_LINE_C2R && leg->packed
+                 bfft_leg_has_pairs(leg, 1)
                      ? "bfft_write(a, &c, 2 * p, bfft_make(v.re, 0));\n"
                        "            bfft_write(a, &c, 2 * p + 1, bfft_make(v.im, 0))"
                      : "bfft_write(a, &c, p, v)");
@@ -308,7 +333,7 @@ static void write_locator(bfft_writer *w, const bfft_schedule *s)
         bfft_writer_add_integer(w, "units", 0, order.total);
         BFFT_FUNCTIONS(w, "    int inside = unit < (bfft_index)a->units0;\n");
     }
-    int last = w->dim_count - 1 - s->problem.plane;
+    int last = w->dim_count - 1 - s->problem.broad;
     for (int i = 0; i < last; i++) {
         char coordinate[24];
         snprintf(coordinate, sizeof coordinate, "c->x%d", i);
@@ -331,15 +356,19 @@ void bfft_stockham_name(const bfft_schedule *s, char *name, size_t room)
     const bfft_line *first = &s->problem.legs[0].line, *second = &s->problem.legs[1].line;
     const char *precision = s->problem.value_bytes == 16 ? "f64" : "f32";
     const bool *strided = s->problem.strided;
-    if (s->problem.plane)
+    const char *walk = strided[0] != strided[1] ? "transposing" : strided[0] ? "strided" : "rows";
+    if (s->problem.meeting.alone)
+        snprintf(name, room, "bfft_meet_%d_%s_%s", (int)first->length, precision, walk);
+    else if (s->problem.meeting.entries)
+        snprintf(name, room, "bfft_meet_%d_to_%d_%s_%d_%s_%s", s->problem.legs[0].breadth,
+                 s->problem.legs[1].breadth, bfft_line_facts(first)->name, (int)first->length,
+                 precision, walk);
+    else if (s->problem.plane)
         snprintf(name, room, "bfft_%s_%d_%s_%d_%s_planes", bfft_line_facts(first)->name,
                  (int)first->length, bfft_line_facts(second)->name, (int)second->length, precision);
     else
         snprintf(name, room, "bfft_%s%s_%d_%s_%s", s->problem.leg_count > 1 ? "convolve_" : "",
-                 bfft_line_facts(first)->name, (int)first->length, precision,
-                 strided[0] != strided[1] ? "transposing"
-                 : strided[0]             ? "strided"
-                                          : "rows");
+                 bfft_line_facts(first)->name, (int)first->length, precision, walk);
 }
 
 bfft_status bfft_stockham_write(bfft_writer *w, const bfft_schedule *s)

@@ -6,15 +6,34 @@
 
 static bool is_unit_dim(const bfft_pass *pass, int dim)
 {
-    return dim != pass->views[BFFT_INPUT].dim && dim != pass->views[BFFT_OUTPUT].dim;
+    const bfft_op *meeting = bfft_pass_meeting(pass);
+    return dim != pass->views[BFFT_INPUT].dim && dim != pass->views[BFFT_OUTPUT].dim &&
+           !(meeting && dim == meeting->line.dim);
 }
 
-/* A dimension of extent 1 has no stride that means anything, so it counts as the slowest. */
+/* Whether a view has only one place along a dimension other than its own. */
+static bool is_flat(const bfft_pass *pass, bfft_side side, int dim)
+{
+    const bfft_op *meeting = bfft_pass_meeting(pass);
+    if (side == BFFT_MULTIPLIER && pass->views[side].segments[0].stride[dim] == 0)
+        return true;
+    if (is_unit_dim(pass, dim))
+        return pass->extent[dim] == 1;
+    return meeting && side < BFFT_SIDE_COUNT && dim != pass->views[side].dim &&
+           meeting->entries[side] == 1;
+}
+
+/* A flat dimension has no stride that means anything, so it counts as the slowest. A list is taken
+ * to follow the order of its table. */
 static int64_t distance(const bfft_pass *pass, bfft_side side, int dim)
 {
-    return pass->extent[dim] == 1 && is_unit_dim(pass, dim)
-               ? INT64_MAX
-               : bfft_abs(pass->views[side].segments[0].stride[dim]);
+    const bfft_view *view = &pass->views[side];
+    const int64_t *stride = view->segments[0].stride;
+    if (is_flat(pass, side, dim))
+        return INT64_MAX;
+    if (view->lookup.present && view->lookup.weight[dim])
+        return bfft_abs(view->lookup.weight[dim]) * bfft_max(1, bfft_abs(stride[view->dim]));
+    return bfft_abs(stride[dim]);
 }
 
 bool bfft_view_is_strided(const bfft_pass *pass, bfft_side side)
@@ -71,6 +90,12 @@ int bfft_pass_unit_dims(const bfft_pass *pass, int *dims)
     return count;
 }
 
+bool bfft_pass_has_real_middle(const bfft_pass *pass)
+{
+    const bfft_op *middle = bfft_pass_middle(pass);
+    return middle && (middle->real_values || bfft_pass_first_line(pass)->kind == BFFT_LINE_C2R);
+}
+
 static bfft_leg describe_leg(const bfft_op *op)
 {
     const bfft_line *line = &op->line;
@@ -88,14 +113,34 @@ static bfft_leg describe_leg(const bfft_op *op)
     return leg;
 }
 
-static void describe_plane(bfft_tile_problem *problem, const bfft_pass *pass)
+static void describe_plane(bfft_tile_problem *problem)
 {
     for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
         bfft_leg *leg = &problem->legs[side], *other = &problem->legs[!side];
         int64_t positions = side == BFFT_INPUT ? bfft_line_input_count(&other->line)
                                                : bfft_line_output_count(&other->line);
         leg->breadth = (int)(other->window.count ? other->window.count : positions);
-        leg->deep = problem->strided[side] && has_units_within(pass, side, other->line.dim);
+        leg->across_dim = other->line.dim;
+    }
+}
+
+static void describe_meeting(bfft_tile_problem *problem, const bfft_pass *pass)
+{
+    const bfft_op *op = bfft_pass_meeting(pass);
+    const bfft_leg *first = problem->legs;
+    bool alone = first->line.kind == BFFT_LINE_COUPLED;
+    int parts = bfft_leg_has_pairs(first, 1) ? 2 : 1;
+    problem->meeting = (bfft_meeting){
+        .entries = (int)op->line.length,
+        .slots = alone ? 1 : (int)bfft_line_output_count(&first->line) / parts,
+        .parts = parts,
+        .entry_bytes = (int)bfft_element_bytes(pass->precision, problem->real_middle),
+        .alone = alone,
+        .deep = has_units_within(pass, op->view, first->line.dim)};
+    problem->broad = !alone;
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT && !alone; side++) {
+        problem->legs[side].breadth = (int)op->entries[side];
+        problem->legs[side].across_dim = op->line.dim;
     }
 }
 
@@ -104,6 +149,7 @@ bfft_tile_problem bfft_tile_problem_of(const bfft_pass *pass, bfft_tile_wishes w
     bfft_tile_problem problem = {.units = bfft_pass_unit_count(pass),
                                  .leg_count = bfft_pass_line_count(pass),
                                  .plane = bfft_pass_is_plane(pass),
+                                 .broad = bfft_pass_is_plane(pass),
                                  .wishes = wishes,
                                  .twiddled_side = -1,
                                  .value_bytes = (int)bfft_element_bytes(pass->precision, false)};
@@ -118,6 +164,12 @@ bfft_tile_problem bfft_tile_problem_of(const bfft_pass *pass, bfft_tile_wishes w
             (int)bfft_element_bytes(pass->precision, pass->views[side].real && !in_pairs);
     }
     if (problem.plane)
-        describe_plane(&problem, pass);
+        describe_plane(&problem);
+    problem.real_middle = bfft_pass_has_real_middle(pass);
+    if (bfft_pass_meeting(pass))
+        describe_meeting(&problem, pass);
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT && problem.broad; side++)
+        problem.legs[side].deep =
+            problem.strided[side] && has_units_within(pass, side, problem.legs[side].across_dim);
     return problem;
 }

@@ -82,6 +82,9 @@ bfft_writer bfft_writer_start(bfft_gpu_kernel *kernel, const bfft_launch *launch
         bfft_pass_first_line(largest)->kind != BFFT_LINE_COPY)
         w.dims[w.dim_count++] = largest->ndim;
     w.dim_count += bfft_pass_is_plane(largest);
+    const bfft_op *meeting = bfft_pass_meeting(largest);
+    if (meeting && meeting->line.dim != largest->views[BFFT_INPUT].dim)
+        w.dims[w.dim_count++] = meeting->line.dim;
     return w;
 }
 

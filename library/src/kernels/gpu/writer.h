@@ -14,7 +14,8 @@ typedef struct bfft_writer {
     const bfft_pass *pass;
     bool wide; /* the numbers of units, or a copy's elements, need 64 bits */
     /* These are the dimensions other than the line's. Member x<i> of a bfft_coordinates is along
-     * dims[i]. In a plane the last one is the other line's, which depends on the side. */
+     * dims[i]. In a plane the last one is the other line's, which depends on the side. In a
+     * meeting between transforms it is the coupled one. */
     int dim_count;
     int dims[BFFT_PASS_MAX_DIMS];
     int64_t table_bytes; /* so far; later passes find their tables filled by the first */
@@ -62,10 +63,10 @@ void bfft_writer_add_division(bfft_writer *w, bfft_text *text, int number, int64
  *
  *     bfft_complex bfft_read(a, c, p)      void bfft_write(a, c, p, value)
  *
- * They follow bfft_enter<side>(a, c), once for each line, and apply segments, scales, tables of
- * modulation and callbacks. For a view with a twiddle it also writes bfft_turn<side>(a, c, p),
- * which is that twiddle, for the kernel to apply. A convolution also gets bfft_complex
- * bfft_product(a, c, p, value). */
+ * They follow bfft_enter<side>(a, c), once for each line, and apply lookups, segments, scales,
+ * tables of modulation and callbacks. For a view with a twiddle it also writes bfft_turn<side>(a,
+ * c, p), which is that twiddle, for the kernel to apply. A round trip also gets bfft_complex
+ * bfft_product(a, c, p, value), and a meeting void bfft_meet(a, c, p, entries). */
 bfft_status bfft_access_write(bfft_writer *w);
 /* Tells whether two neighbouring reals can move as one complex number, if the buffer is aligned. If
  * so, bfft_access_write also writes bfft_aligned<side>(a), which tests the buffer. */
@@ -80,8 +81,10 @@ static inline int bfft_form_of(const bfft_segment *segment)
 
 /* Writes the conversions that the pass needs. */
 void bfft_forms_write_functions(bfft_writer *w);
+/* Adds the argument that a planar view needs. */
+void bfft_forms_add_arguments(bfft_writer *w, int side);
 /* Writes statements that load the bfft_complex v from the bfft_place at, or store it there. */
-void bfft_forms_write_move(bfft_writer *w, int side);
+void bfft_forms_write_move(bfft_writer *w, int side, bool stores);
 
 /* ---- stockham.c ---- */
 
