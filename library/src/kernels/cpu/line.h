@@ -34,6 +34,11 @@ static inline bool bfft_cpu_line_is_plain(const bfft_cpu_line *line)
            !line->trig && line->fft.round_count > 0;
 }
 
+static inline bool bfft_cpu_line_gives_reals(const bfft_cpu_line *line)
+{
+    return line->trig ? line->real : line->kind == BFFT_LINE_C2R;
+}
+
 static inline bool bfft_cpu_line_uses_spare(const bfft_cpu_line *line)
 {
     return line->chirp || line->input_is_spare ||

@@ -1,6 +1,6 @@
 /* The middle of a round trip, on a tile in scratch memory. The results of the first line are
  * multiplied, by stored values or by a callback, straight into the slots where the second line
- * wants its inputs. So the spectrum never leaves the cache. */
+ * wants its inputs. So the middle never leaves the cache. */
 #include "kernels/cpu/region.h"
 
 #include <string.h>
@@ -33,8 +33,8 @@ static void multiply_block(const bfft_cpu_transfer *transfer, const bfft_cpu_til
     one.blocks = 1;
     bfft_cpu_move_region(transfer, &one, &table, (bfft_cpu_blocks){by.work, 0, 1}, by.slots, false);
     int kind = table.real ? BFFT_COMPLEX_BY_REAL : BFFT_COMPLEX_BY_COMPLEX;
-    sweep->kernels->multiply[sweep->lines[0].real ? BFFT_REAL_BY_REAL : kind](to, from, by,
-                                                                              port->count);
+    bool real = bfft_cpu_line_gives_reals(&sweep->lines[0]);
+    sweep->kernels->multiply[real ? BFFT_REAL_BY_REAL : kind](to, from, by, port->count);
 }
 
 bool bfft_cpu_run_to_second_line(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,

@@ -21,6 +21,8 @@ bfft_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision)
         .max_trig_length = sizes.outer / (2 * kernels->vector_bytes),
         /* Bluestein takes two blocks of twice the length, but the alternative is four passes. */
         .max_rough_length = kept / (4 * kernels->vector_bytes),
+        /* A group's fields then stay in the outer cache from one pass to the next. */
+        .group_bytes = sizes.outer,
         .min_fold_radix = bfft_min(kernels->lanes, 8),
         .max_unfolded_length = kept / (4 * kernels->vector_bytes),
         .min_lines = kernels->lanes,
@@ -109,6 +111,18 @@ static bool takes_plane(const bfft_limits *limits, const bfft_plane_query *query
            bfft_limits_admit(limits, &query->second, false);
 }
 
+/* All entries of a line must stay in the cache while they meet, and those of the strided lines that
+ * share its cache lines too. */
+static bool takes_meeting(const bfft_limits *limits, const bfft_meeting_query *query)
+{
+    const bfft_line_query *around = query->around;
+    if (!around)
+        return true;
+    int64_t position_bytes = around->contiguous ? query->element_bytes : BFFT_CACHE_LINE;
+    return query->coupled.length <=
+           limits->max_plane_bytes / position_bytes / bfft_line_output_count(&around->line);
+}
+
 static bool shuns_brick(const bfft_limits *limits, const bfft_rest_query *query)
 {
     /* What lies between the elements, such as a vector field's other components, would move too. */
@@ -138,6 +152,7 @@ static int64_t pad_stride(int64_t stride, int64_t element_bytes, int ndim)
 const bfft_rules bfft_cpu_rules = {
     .takes_line = takes_line,
     .takes_plane = takes_plane,
+    .takes_meeting = takes_meeting,
     .shuns_brick = shuns_brick,
     .pass_seconds = bfft_nominal_pass_seconds,
     .pad_stride = pad_stride,

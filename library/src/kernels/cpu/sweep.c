@@ -150,7 +150,8 @@ static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
     }
     port->native = !port->planar && !port->narrow;
     port->converts = port->narrow && !port->rows;
-    bool takes_reals = bfft_line_is_trig(line) || line->kind == BFFT_LINE_R2C;
+    const bfft_line *fed = middle ? bfft_pass_last_line(pass) : line;
+    bool takes_reals = bfft_line_is_trig(fed) || fed->kind == BFFT_LINE_R2C;
     port->gaps = covered < port->count;
     port->clears = port->gaps || (real_values && !takes_reals);
     const int64_t *index_step = view->segments[0].index_step;
