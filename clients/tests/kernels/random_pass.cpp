@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace
 {
@@ -24,13 +25,13 @@ public:
         bfft_view &view = store ? pass_.views[BFFT_OUTPUT] : pass_.views[BFFT_INPUT];
         view.real = real;
         view.callbacks = features_.callbacks && !one_in(3);
-        std::vector<int64_t> extent(pass_.extent, pass_.extent + pass_.ndim);
-        for (int k = 0; k < pass_.op_count; k++) {
-            const bfft_line *line = &pass_.ops[k].line;
-            extent[line->dim] = store ? bfft_line_output_count(line) : bfft_line_input_count(line);
-        }
+        view.adds = store && features_.adds;
+        view.callbacks &= !view.adds;
+        std::vector<int64_t> extent = made_.extents_of(store ? BFFT_OUTPUT : BFFT_INPUT);
         int line_dim = pass_.ops[store ? pass_.op_count - 1 : 0].line.dim;
         view.dim = line_dim;
+        if (features_.lookups && !one_in(4))
+            make_lookup(store, extent);
         std::vector<bfft_segment> &segments = made_.segments[store];
         segments = cut_line(extent[line_dim]);
         std::vector<int> order = random_order();
@@ -41,13 +42,45 @@ public:
             segment.buffer = view.callbacks || one_in(2) ? buffer : new_buffer();
             extent[line_dim] = segment.end - segment.begin;
             lay_out(segment, extent, order, real);
+            for (int d = 0; d < pass_.ndim; d++)
+                if (d != line_dim && view.lookup.weight[d])
+                    segment.stride[d] = segment.index_step[d] = 0;
+            if (view.adds)
+                segment.re_scale = segment.im_scale = 1;
         }
+        if (features_.planar && !real && !view.callbacks)
+            make_planar(segments[0]);
         for (int d = 0; d < pass_.ndim; d++)
             view.axis_of[d] = pass_.ndim - 1 - d;
         view.segments = segments.data();
         view.segment_count = static_cast<int>(segments.size());
-        if (may_modulate && odd(2))
+        if (may_modulate && !features_.lookups && !features_.adds && odd(2))
             made_.modulations[store] = one_in(2) ? twiddle() : table();
+    }
+
+    void make_multiplier()
+    {
+        bfft_view &view = pass_.views[BFFT_MULTIPLIER];
+        const bool meets = made_.middle.kind == BFFT_OP_MEET;
+        view.dim = pass_.ops[0].line.dim;
+        view.real = made_.middle.real_values || one_in(2);
+        // With no callback a meeting gives back its inputs, and zeros have no relative error.
+        const bool has_gaps = features_.oddities || features_.lookups;
+        view.callbacks = meets ? has_gaps || !one_in(6) : one_in(2);
+        std::vector<int64_t> extent = made_.extents_of(BFFT_MULTIPLIER);
+        bfft_segment segment{};
+        segment.end = meets && made_.omits_transforms ? pass_.extent[view.dim] : extent[view.dim];
+        segment.re_scale = segment.im_scale = 1;
+        segment.buffer = new_buffer();
+        lay_out(segment, extent, random_order(), view.real);
+        for (int d = 0; d < pass_.ndim; d++) {
+            view.axis_of[d] = pass_.ndim - 1 - d;
+            if ((meets && d == made_.middle.line.dim) || (d != view.dim && one_in(4)))
+                segment.stride[d] = 0;
+        }
+        made_.segments[BFFT_MULTIPLIER] = {segment};
+        view.segments = made_.segments[BFFT_MULTIPLIER].data();
+        view.segment_count = 1;
     }
 
     bool odd(int64_t n)
@@ -56,6 +89,47 @@ public:
     }
 
 private:
+    // Leaves the extents of what the view holds, with all its entries along the line.
+    void make_lookup(bool store, std::vector<int64_t> &extent)
+    {
+        bfft_view &view = pass_.views[store];
+        view.lookup.present = true;
+        view.lookup.origin = pick(random_, 0, 5);
+        int64_t size = 1;
+        for (int d : random_order()) {
+            if (d == view.dim || (!couples(d) && one_in(2))) {
+                view.lookup.weight[d] = size;
+                size *= std::exchange(extent[d], 1);
+            }
+        }
+        std::vector<int32_t> &table = made_.lookups[store];
+        table.assign(size, -1);
+        const bool doubles = !features_.in_place && one_in(4);
+        int32_t count = 0;
+        for (int32_t &entry : table)
+            if (count == 0 || !one_in(3))
+                entry = 2 * count++ + (doubles && one_in(3));
+        if (one_in(2))
+            for (int64_t k = 1; k < size; k++)
+                std::swap(table[k], table[pick(random_, 0, k)]);
+        table.insert(table.begin(), view.lookup.origin, INT32_MAX);
+        extent[view.dim] = count;
+    }
+
+    bool couples(int dim) const
+    {
+        return made_.middle.kind == BFFT_OP_MEET && dim == made_.middle.line.dim;
+    }
+
+    void make_planar(bfft_segment &segment)
+    {
+        const int64_t reals = static_cast<int64_t>(made_.buffers[segment.buffer].size());
+        segment.buffer = new_buffer();
+        segment.imaginary = new_buffer();
+        add_reals(segment.buffer, reals / 2);
+        add_reals(segment.imaginary, reals / 2);
+    }
+
     std::vector<int> random_order()
     {
         std::vector<int> order(pass_.ndim);
@@ -149,6 +223,62 @@ private:
     Features features_;
 };
 
+void add_transform(bfft_pass &pass, const bfft_line &line)
+{
+    pass.ops[pass.op_count].kind = BFFT_OP_TRANSFORM;
+    pass.ops[pass.op_count++].line = line;
+}
+
+void add_middle(PassCase &made, std::mt19937_64 &random, const Shape &shape, bool in_place)
+{
+    bfft_op &middle = made.middle;
+    middle.kind = shape.middle;
+    middle.view = BFFT_MULTIPLIER;
+    if (shape.lines[0].kind != BFFT_LINE_COPY) {
+        add_transform(made.pass, bfft_line_inverse(&shape.lines[0]));
+        made.pass.scale /= static_cast<double>(bfft_line_logical_length(&shape.lines[0]));
+    }
+    if (middle.kind != BFFT_OP_MEET)
+        return;
+    middle.line = {BFFT_LINE_COUPLED, shape.coupled_dim, shape.extent[shape.coupled_dim]};
+    for (int64_t &entries : middle.entries)
+        entries = shape.omits_transforms || pick(random, 0, 1)
+                      ? middle.line.length
+                      : pick(random, 1, middle.line.length);
+    if (in_place)
+        middle.entries[BFFT_OUTPUT] = std::min(middle.entries[0], middle.entries[1]);
+}
+
+void make_views(PassCase &made, Maker &maker, const Shape &shape, Features features)
+{
+    bfft_pass &pass = made.pass;
+    const bool has_middle = shape.middle != BFFT_OP_NONE;
+    bool from_reals = shape.lines.front().kind == BFFT_LINE_R2C;
+    bool to_reals = pass.ops[pass.op_count - 1].line.kind == BFFT_LINE_C2R;
+    bool copy = shape.lines[0].kind == BFFT_LINE_COPY;
+    bool real_copy = copy && maker.one_in(2);
+    bool trig = bfft_line_is_trig(&shape.lines[0]);
+    bool all_real = real_copy || (trig && !maker.one_in(4)), may_differ = !copy && !trig;
+    bool may_modulate = pass.op_count == 1 && !real_copy && !trig && !shape.omits_transforms;
+    maker.make_view(false, from_reals || all_real || (may_differ && maker.odd(8)),
+                    may_modulate && !from_reals);
+    const bool plain = pass.op_count == 1 || !(features.pieces || features.oddities);
+    if (features.in_place && !features.adds &&
+        (has_middle || (!from_reals && !to_reals && plain))) {
+        made.segments[1] = made.segments[0];
+        made.segments[1].back().end +=
+            shape.lines.size() == 2 ? shape.lines[1].length - shape.lines[0].length : 0;
+        pass.views[BFFT_OUTPUT] = pass.views[BFFT_INPUT];
+        pass.views[BFFT_OUTPUT].segments = made.segments[1].data();
+        pass.views[BFFT_OUTPUT].dim = shape.lines.back().dim;
+        made.modulations[1] = made.modulations[0];
+        made.lookups[1] = made.lookups[0];
+        return;
+    }
+    maker.make_view(true, to_reals || all_real || (may_differ && maker.odd(8)),
+                    may_modulate && !to_reals);
+}
+
 } // namespace
 
 int64_t pick(std::mt19937_64 &random, int64_t low, int64_t high)
@@ -165,37 +295,38 @@ void make_random_pass(PassCase &made, std::mt19937_64 &random, bfft_precision pr
     pass.ndim = static_cast<int>(shape.extent.size());
 
     std::copy(shape.extent.begin(), shape.extent.end(), pass.extent);
-    for (const bfft_line &line : shape.lines) {
-        pass.ops[pass.op_count].kind = BFFT_OP_TRANSFORM;
-        pass.ops[pass.op_count++].line = line;
+    for (const bfft_line &line : shape.lines)
+        add_transform(pass, line);
+    pass.scale = maker.one_in(2) || features.adds ? 1 : 0.3;
+    made.omits_transforms = shape.omits_transforms;
+    if (shape.middle != BFFT_OP_NONE)
+        add_middle(made, random, shape, features.in_place);
+    make_views(made, maker, shape, features);
+    if (shape.middle != BFFT_OP_NONE) {
+        made.middle.real_values =
+            bfft_line_gives_reals(&shape.lines[0], pass.views[BFFT_INPUT].real);
+        maker.make_multiplier();
     }
-    pass.scale = maker.one_in(2) ? 1 : 0.3;
-
-    bool from_reals = shape.lines.front().kind == BFFT_LINE_R2C;
-    bool to_reals = shape.lines.back().kind == BFFT_LINE_C2R;
-    bool copy = shape.lines[0].kind == BFFT_LINE_COPY;
-    bool real_copy = copy && maker.one_in(2);
-    bool trig = bfft_line_is_trig(&shape.lines[0]);
-    bool all_real = real_copy || (trig && !maker.one_in(4)), may_differ = !copy && !trig;
-    bool may_modulate = pass.op_count == 1 && !real_copy && !trig;
-    maker.make_view(false, from_reals || all_real || (may_differ && maker.odd(8)),
-                    may_modulate && !from_reals);
-    if (features.in_place && !from_reals && !to_reals &&
-        (pass.op_count == 1 || !(features.pieces || features.oddities))) {
-        made.segments[1] = made.segments[0];
-        made.segments[1].back().end +=
-            pass.op_count == 2 ? shape.lines[1].length - shape.lines[0].length : 0;
-        pass.views[BFFT_OUTPUT] = pass.views[BFFT_INPUT];
-        pass.views[BFFT_OUTPUT].segments = made.segments[1].data();
-        pass.views[BFFT_OUTPUT].dim = shape.lines.back().dim;
-        made.modulations[1] = made.modulations[0];
-        return;
-    }
-    maker.make_view(true, to_reals || all_real || (may_differ && maker.odd(8)),
-                    may_modulate && !to_reals);
+    for (int side = 0; side < BFFT_SIDE_COUNT; side++)
+        pass.views[side].lookup.buffer = static_cast<int>(made.buffers.size()) + side;
 }
 
-bfft_pass PassCase::with_modulations() const
+std::vector<int64_t> PassCase::extents_of(bfft_side view) const
+{
+    std::vector<int64_t> extent(pass.extent, pass.extent + pass.ndim);
+    for (int k = 0; k < pass.op_count; k++) {
+        const bfft_line *line = &pass.ops[k].line;
+        // A round trip's load and middle are on either side of its first line.
+        if (k == 0 || middle.kind == BFFT_OP_NONE || view == BFFT_OUTPUT)
+            extent[line->dim] =
+                view == BFFT_INPUT ? bfft_line_input_count(line) : bfft_line_output_count(line);
+    }
+    if (middle.kind == BFFT_OP_MEET)
+        extent[middle.line.dim] = view == BFFT_MULTIPLIER ? 1 : middle.entries[view];
+    return extent;
+}
+
+bfft_pass PassCase::whole() const
 {
     bfft_pass whole = pass;
     whole.op_count = 0;
@@ -208,8 +339,12 @@ bfft_pass PassCase::with_modulations() const
             bfft_pass_add_op(&whole, op);
     };
     modulate(BFFT_INPUT);
-    for (int k = 0; k < pass.op_count; k++)
-        bfft_pass_add_op(&whole, pass.ops[k]);
+    for (int k = 0; k < pass.op_count; k++) {
+        if (!omits_transforms)
+            bfft_pass_add_op(&whole, pass.ops[k]);
+        if (k == 0 && middle.kind != BFFT_OP_NONE)
+            bfft_pass_add_op(&whole, middle);
+    }
     modulate(BFFT_OUTPUT);
     return whole;
 }
@@ -227,10 +362,17 @@ std::string describe(const PassCase &given)
     for (int k = 0; k < pass.op_count; k++)
         text += ", kind " + std::to_string(pass.ops[k].line.kind) + " along " +
                 std::to_string(pass.ops[k].line.dim);
+    if (given.middle.kind != BFFT_OP_NONE) {
+        text += ", middle " + std::to_string(given.middle.kind) + " along " +
+                std::to_string(given.middle.line.dim);
+        add(", entries", given.middle.entries, BFFT_SIDE_COUNT);
+    }
     for (const bfft_view *view : {&pass.views[BFFT_INPUT], &pass.views[BFFT_OUTPUT]}) {
         text += std::string(view->real ? "\nreal" : "\ncomplex") +
                 (view->callbacks ? ", callbacks" : "") + ", modulation " +
                 std::to_string(given.modulations[view - pass.views].kind);
+        if (view->lookup.present)
+            add(", lookup weights", view->lookup.weight, pass.ndim);
         for (int s = 0; s < view->segment_count; s++) {
             add("; from", &view->segments[s].begin, 1);
             add(" to", &view->segments[s].end, 1);

@@ -1,6 +1,7 @@
 #include "pass_case.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace
 {
@@ -95,33 +96,87 @@ void transform(const bfft_pass &pass, const bfft_line &line, std::vector<Value> 
             (trig ? transform_trig_line : transform_line)(line, roots, &field[first], step);
 }
 
+// Where the parts of an element are. The imaginary one has the buffer -1 if there is none.
+std::array<StoredReal, 2> parts_of(const bfft_view &view, const Element &element)
+{
+    const bfft_segment &s = element.segment;
+    if (view.real || s.imaginary)
+        return {{{s.buffer, element.offset, 0}, {view.real ? -1 : s.imaginary, element.offset, 0}}};
+    return {{{s.buffer, 2 * element.offset, 0}, {s.buffer, 2 * element.offset + 1, 0}}};
+}
+
+Value stored_value(const PassCase &given, bfft_side view, const Element &element)
+{
+    const auto [re, im] = parts_of(given.pass.views[view], element);
+    return {given.buffers[re.buffer].at(re.index),
+            im.buffer < 0 ? 0 : given.buffers[im.buffer].at(im.index)};
+}
+
+void apply_middle(const PassCase &given, std::vector<Value> &field)
+{
+    const bfft_view &view = given.pass.views[BFFT_MULTIPLIER];
+    const bool meets = given.middle.kind == BFFT_OP_MEET;
+    Coordinates unit{};
+    unit[given.middle.line.dim] = 1;
+    const int64_t step = flatten(given.pass, unit);
+    for_each_element(given, BFFT_MULTIPLIER, [&](const Element &element) {
+        Value *first = &field[flatten(given.pass, element.at)];
+        const Value stored = stored_value(given, BFFT_MULTIPLIER, element);
+        std::vector<Value> entries(meets ? given.middle.line.length : 1);
+        for (size_t e = 0; e < entries.size(); e++)
+            entries[e] = given.middle.real_values ? first[e * step].real() : first[e * step];
+        for (size_t e = 0; e < entries.size(); e++)
+            first[e * step] = view.callbacks
+                                  ? mix_entries(entries, e, index_of(view, element), stored.real())
+                              : meets ? entries[e]
+                                      : entries[e] * stored;
+    });
+}
+
 } // namespace
 
-void for_each_element(
-    const bfft_pass &pass, bool store,
-    const std::function<void(const bfft_segment &, const Coordinates &, int64_t)> &visit)
+Value mix_entries(const std::vector<Value> &entries, size_t e, const Index &index,
+                  long double stored)
 {
-    const bfft_view &view = store ? pass.views[BFFT_OUTPUT] : pass.views[BFFT_INPUT];
-    int line_dim = pass.ops[store ? pass.op_count - 1 : 0].line.dim;
-    Coordinates end{};
-    std::copy(pass.extent, pass.extent + pass.ndim, end.begin());
-    for (int k = 0; k < pass.op_count; k++)
-        end[pass.ops[k].line.dim] = store ? bfft_line_output_count(&pass.ops[k].line)
-                                          : bfft_line_input_count(&pass.ops[k].line);
-    for (int s = 0; s < view.segment_count; s++) {
-        const bfft_segment &segment = view.segments[s];
-        Coordinates begin{};
-        begin[line_dim] = segment.begin;
-        end[line_dim] = segment.end;
-        Coordinates at = begin;
-        for (int d = 0; d < pass.ndim;) {
-            int64_t offset = segment.offset;
-            for (d = 0; d < pass.ndim; d++)
-                offset += (at[d] - begin[d]) * segment.stride[d];
-            visit(segment, at, offset);
-            for (d = 0; d < pass.ndim && ++at[d] == end[d]; d++)
-                at[d] = begin[d];
+    int64_t sum = 0;
+    for (size_t axis = 0; axis < index.size(); axis++)
+        sum += index[axis] * static_cast<int64_t>(axis + 1);
+    const long double factor = 1 + static_cast<long double>(sum % 7) / 8;
+    return entries[e] * factor + entries[(e + 1) % entries.size()] * (stored / 4);
+}
+
+Index index_of(const bfft_view &view, const Element &element)
+{
+    Index index{};
+    std::copy(element.segment.index, element.segment.index + BFFT_MAX_DIMS, index.begin());
+    for (int d = 0; d < BFFT_PASS_MAX_DIMS; d++)
+        index[view.axis_of[d]] += element.in_segment[d] * element.segment.index_step[d];
+    return index;
+}
+
+void for_each_element(const PassCase &given, bfft_side side,
+                      const std::function<void(const Element &)> &visit)
+{
+    const bfft_view &view = given.pass.views[side];
+    const int ndim = given.pass.ndim;
+    const std::vector<int64_t> end = given.extents_of(side);
+    Coordinates at{};
+    for (int d = 0; d < ndim;) {
+        int64_t entry = 2 * at[view.dim];
+        if (view.lookup.present)
+            entry = given.lookups[side].at(
+                std::inner_product(at.begin(), at.end(), view.lookup.weight, view.lookup.origin));
+        for (const bfft_segment &s : given.segments[side]) {
+            if (entry < 2 * s.begin || entry >= 2 * s.end)
+                continue;
+            Coordinates inside = at;
+            inside[view.dim] = entry / 2 - s.begin;
+            visit({s, at, inside,
+                   std::inner_product(inside.begin(), inside.end(), s.stride, s.offset),
+                   entry % 2 == 1});
         }
+        for (d = 0; d < ndim && ++at[d] == end[d]; d++)
+            at[d] = 0;
     }
 }
 
@@ -132,29 +187,30 @@ std::vector<StoredReal> reference_results(const PassCase &given)
     for (int d = 0; d < pass.ndim; d++)
         size *= pass.extent[d];
     std::vector<Value> field(size);
-    for_each_element(pass, false,
-                     [&](const bfft_segment &s, const Coordinates &at, int64_t offset) {
-                         const std::vector<double> &buffer = given.buffers[s.buffer];
-                         Value value = pass.views[BFFT_INPUT].real
-                                           ? Value(buffer.at(offset) * s.re_scale)
-                                           : Value(buffer.at(2 * offset) * s.re_scale,
-                                                   buffer.at(2 * offset + 1) * s.im_scale);
-                         if (given.modulations[BFFT_INPUT].kind != BFFT_MODULATE_NONE)
-                             value *= modulation_at(given, BFFT_INPUT, at);
-                         field[flatten(pass, at)] = value;
-                     });
-    for (int k = 0; k < pass.op_count; k++)
+    for_each_element(given, BFFT_INPUT, [&](const Element &element) {
+        Value value = stored_value(given, BFFT_INPUT, element) * (element.doubled ? 2.0L : 1.0L);
+        value = {value.real() * element.segment.re_scale, value.imag() * element.segment.im_scale};
+        if (given.modulations[BFFT_INPUT].kind != BFFT_MODULATE_NONE)
+            value *= modulation_at(given, BFFT_INPUT, element.at);
+        field[flatten(pass, element.at)] = value;
+    });
+    for (int k = 0; k < pass.op_count; k++) {
         if (pass.ops[k].line.kind != BFFT_LINE_COPY)
             transform(pass, pass.ops[k].line, field);
+        if (k == 0 && given.middle.kind != BFFT_OP_NONE)
+            apply_middle(given, field);
+    }
     std::vector<StoredReal> results;
-    for_each_element(pass, true, [&](const bfft_segment &s, const Coordinates &at, int64_t offset) {
-        Value value = field[flatten(pass, at)] * static_cast<long double>(pass.scale);
+    for_each_element(given, BFFT_OUTPUT, [&](const Element &element) {
+        Value value = field[flatten(pass, element.at)] * static_cast<long double>(pass.scale);
         if (given.modulations[BFFT_OUTPUT].kind != BFFT_MODULATE_NONE)
-            value *= modulation_at(given, BFFT_OUTPUT, at);
-        results.push_back(
-            {s.buffer, offset * (pass.views[BFFT_OUTPUT].real ? 1 : 2), value.real() * s.re_scale});
-        if (!pass.views[BFFT_OUTPUT].real)
-            results.push_back({s.buffer, 2 * offset + 1, value.imag() * s.im_scale});
+            value *= modulation_at(given, BFFT_OUTPUT, element.at);
+        if (pass.views[BFFT_OUTPUT].adds)
+            value += stored_value(given, BFFT_OUTPUT, element);
+        const auto [re, im] = parts_of(pass.views[BFFT_OUTPUT], element);
+        results.push_back({re.buffer, re.index, value.real() * element.segment.re_scale});
+        if (im.buffer >= 0)
+            results.push_back({im.buffer, im.index, value.imag() * element.segment.im_scale});
     });
     return results;
 }

@@ -40,21 +40,17 @@ Bytes allocate(size_t bytes)
 class SpanChecker
 {
 public:
-    SpanChecker(const bfft_pass &pass, bool store, size_t buffer_reals)
-        : view_(store ? pass.views[BFFT_OUTPUT] : pass.views[BFFT_INPUT]), store_(store),
-          element_bytes_(bfft_element_bytes(pass.precision, view_.real))
+    SpanChecker(const PassCase &given, bfft_side side)
+        : view_(given.pass.views[side]), store_(side == BFFT_OUTPUT),
+          element_bytes_(bfft_element_bytes(given.pass.precision, view_.real))
     {
         if (!view_.callbacks)
             return;
-        indices_.resize(buffer_reals);
-        visits_left_.resize(buffer_reals);
-        int line_dim = pass.ops[store ? pass.op_count - 1 : 0].line.dim;
-        for_each_element(pass, store, [&](const bfft_segment &s, Coordinates at, int64_t offset) {
-            at[line_dim] -= s.begin;
-            std::copy(s.index, s.index + BFFT_MAX_DIMS, indices_[offset].begin());
-            for (int d = 0; d < pass.ndim; d++)
-                indices_[offset][view_.axis_of[d]] += at[d] * s.index_step[d];
-            visits_left_[offset] = 1;
+        indices_.resize(given.buffers[view_.segments[0].buffer].size());
+        visits_left_.resize(indices_.size());
+        for_each_element(given, side, [&](const Element &element) {
+            indices_[element.offset] = index_of(view_, element);
+            visits_left_[element.offset] = 1;
         });
     }
 
@@ -79,7 +75,6 @@ public:
     }
 
 private:
-    using Index = std::array<int64_t, BFFT_MAX_DIMS>;
     const bfft_view &view_;
     bool store_;
     int64_t element_bytes_;
@@ -88,6 +83,31 @@ private:
     std::vector<int> visits_left_;
     int64_t wrong_indices_ = 0;
 };
+
+template <typename Real> void mix_in_middle(const bfft_span *span, void *values, void *user)
+{
+    const PassCase &given = *static_cast<const PassCase *>(user);
+    const int64_t parts = given.middle.real_values ? 1 : 2;
+    const int64_t stored_parts = given.pass.views[BFFT_MULTIPLIER].real ? 1 : 2;
+    std::vector<Value> entries(given.middle.kind == BFFT_OP_MEET ? given.middle.line.length : 1);
+    Index index{};
+    std::copy(span->index, span->index + BFFT_MAX_DIMS, index.begin());
+    for (int64_t i = 0; i < span->count; i++, index[span->axis]++) {
+        const auto entry = [&](size_t e) {
+            return static_cast<Real *>(values) +
+                   (static_cast<int64_t>(e) * span->count + i) * parts;
+        };
+        const Real stored = static_cast<const Real *>(
+            span->buffer)[(span->offset + i * span->stride) * stored_parts];
+        for (size_t e = 0; e < entries.size(); e++)
+            entries[e] = {entry(e)[0], parts == 2 ? entry(e)[1] : 0};
+        for (size_t e = 0; e < entries.size(); e++) {
+            const Value mixed = mix_entries(entries, e, index, stored);
+            entry(e)[parts - 1] = static_cast<Real>(mixed.imag());
+            entry(e)[0] = static_cast<Real>(mixed.real());
+        }
+    }
+}
 
 struct Setting {
     bfft_isa isa;
@@ -99,9 +119,8 @@ struct Setting {
 void run_on_pointers(const PassCase &given, const Setting &setting, void *const *pointers)
 {
     const bfft_pass &pass = given.pass;
-    SpanChecker loads(pass, false, given.buffers[pass.views[BFFT_INPUT].segments[0].buffer].size());
-    SpanChecker stores(pass, true,
-                       given.buffers[pass.views[BFFT_OUTPUT].segments[0].buffer].size());
+    SpanChecker loads(given, BFFT_INPUT);
+    SpanChecker stores(given, BFFT_OUTPUT);
     bfft_cpu_callbacks callbacks = {};
     callbacks.views[BFFT_INPUT].user = &loads;
     callbacks.views[BFFT_OUTPUT].user = &stores;
@@ -115,7 +134,11 @@ void run_on_pointers(const PassCase &given, const Setting &setting, void *const 
             static_cast<SpanChecker *>(user)->access(
                 *span, static_cast<char *>(const_cast<void *>(values)));
         };
-    const bfft_pass whole = given.with_modulations();
+    callbacks.views[BFFT_MULTIPLIER].user = const_cast<PassCase *>(&given);
+    if (pass.views[BFFT_MULTIPLIER].callbacks)
+        callbacks.views[BFFT_MULTIPLIER].fill =
+            pass.precision == BFFT_F64 ? mix_in_middle<double> : mix_in_middle<float>;
+    const bfft_pass whole = given.whole();
     bfft_pass_validate(&whole);
     bfft_cpu_pass *prepared = nullptr;
     ASSERT_EQ(bfft_cpu_pass_create_for(&prepared, &whole, nullptr, setting.isa, setting.threads,
@@ -141,9 +164,11 @@ template <typename Real> Buffers run_as(const PassCase &given, const Setting &se
         std::copy(buffer.begin(), buffer.end(), reals);
         pointers.push_back(reals);
     }
+    for (const std::vector<int32_t> &lookup : given.lookups)
+        pointers.push_back(const_cast<int32_t *>(lookup.data()));
     run_on_pointers(given, setting, pointers.data());
     Buffers after;
-    for (size_t b = 0; b < pointers.size(); b++) {
+    for (size_t b = 0; b < given.buffers.size(); b++) {
         const Real *reals = static_cast<Real *>(pointers[b]);
         after.emplace_back(reals, reals + given.buffers[b].size());
     }
@@ -218,6 +243,20 @@ protected:
     Features any_features()
     {
         return {between(0, 1) == 0, between(0, 2) == 0, between(0, 3) == 0, between(0, 4) == 0};
+    }
+
+    Features any_features_with(bool lookups)
+    {
+        Features features = any_features();
+        features.planar = between(0, 5) == 0;
+        features.lookups = lookups;
+        return features;
+    }
+
+    bfft_line any_line()
+    {
+        const int64_t length = between(0, 30) ? any_length() : 131 * between(1, 2);
+        return between(0, 3) ? bfft_line{any_transform(), 0, length} : any_trig_line(length);
     }
 
     // Adds up to `count` other dimensions, with up to `lines` elements in all.
@@ -353,11 +392,10 @@ TEST_P(CpuKernels, ImaginaryPartsThatC2rIgnoresMayHoldNan)
         SCOPED_TRACE(describe(made));
         const Setting setting = {GetParam(), 1, bfft_cpu_cache_sizes(), 0};
         const Buffers clean = run(made, setting);
-        for_each_element(made.pass, false,
-                         [&](const bfft_segment &s, Coordinates at, int64_t offset) {
-                             if (2 * at[0] % length == 0)
-                                 made.buffers[s.buffer][2 * offset + 1] = NAN;
-                         });
+        for_each_element(made, BFFT_INPUT, [&](const Element &element) {
+            if (2 * element.at[0] % length == 0)
+                made.buffers[element.segment.buffer][2 * element.offset + 1] = NAN;
+        });
         const int output = made.pass.views[BFFT_OUTPUT].segments[0].buffer;
         ASSERT_TRUE(run(made, setting)[output] == clean[output]);
     }
@@ -371,6 +409,64 @@ TEST_P(CpuKernels, RandomCopies)
     }
 }
 
+TEST_P(CpuKernels, CopiesThatAdd)
+{
+    for (int round = 0; round < 60; round++) {
+        Features features = any_features_with(false);
+        features.adds = true;
+        check(shape_around({{BFFT_LINE_COPY, 0, round % 10 ? any_length() : 700}}, 3, 20),
+              features);
+    }
+}
+
+TEST_P(CpuKernels, RoundTrips)
+{
+    for (int round = 0; round < 200; round++) {
+        Shape shape = shape_around({any_line()}, 2, 40);
+        shape.middle = BFFT_OP_MULTIPLY;
+        check(shape, any_features_with(round % 3 == 0));
+    }
+}
+
+TEST_P(CpuKernels, MeetingsBetweenTransforms)
+{
+    for (int round = 0; round < 150; round++) {
+        const int64_t entries = round % 10 ? between(1, 6) : between(7, 70);
+        Shape shape = shape_around({any_line(), {BFFT_LINE_COUPLED, 0, entries}}, 2, 80 / entries);
+        shape.middle = BFFT_OP_MEET;
+        shape.coupled_dim = shape.lines[1].dim;
+        shape.lines.pop_back();
+        check(shape, any_features_with(round % 3 == 0));
+    }
+}
+
+TEST_P(CpuKernels, MeetingsAlone)
+{
+    for (int round = 0; round < 80; round++) {
+        const int64_t entries = round % 10 ? between(1, 12) : between(100, 1500);
+        Shape shape = shape_around({{BFFT_LINE_COPY, 0, entries}}, 3, 3000 / (entries + 8));
+        shape.middle = BFFT_OP_MEET;
+        shape.coupled_dim = shape.lines[0].dim;
+        shape.omits_transforms = true;
+        check(shape, any_features_with(false));
+    }
+}
+
+TEST_P(CpuKernels, Lookups)
+{
+    for (int round = 0; round < 200; round++)
+        check(shape_around({any_line()}, 3, 80), any_features_with(true));
+    // These rows are longer than the one that stands in for those that are absent.
+    for (int round = 0; round < 12; round++)
+        check({{2, 20, 600}, {{complex_transform(), 1, 20}}}, any_features_with(true));
+    for (int round = 0; round < 60; round++) {
+        Shape shape = shape_around({{BFFT_LINE_FORWARD, 0, 1}}, 3, 300);
+        shape.middle = round % 2 ? BFFT_OP_MULTIPLY : BFFT_OP_NONE;
+        shape.omits_transforms = true;
+        check(shape, any_features_with(true));
+    }
+}
+
 TEST_P(CpuKernels, NanStaysInItsLine)
 {
     for (int round = 0; round < 100; round++) {
@@ -381,17 +477,17 @@ TEST_P(CpuKernels, NanStaysInItsLine)
         SCOPED_TRACE(describe(made));
         int64_t poisoned = between(0, made.pass.extent[1] - 1);
         const bfft_segment &from = made.pass.views[BFFT_INPUT].segments[0];
-        int64_t element = from.offset + poisoned * from.stride[1];
-        made.buffers[from.buffer][element * (made.pass.views[BFFT_INPUT].real ? 1 : 2)] = NAN;
+        int64_t first = from.offset + poisoned * from.stride[1];
+        made.buffers[from.buffer][first * (made.pass.views[BFFT_INPUT].real ? 1 : 2)] = NAN;
         Buffers after = run(made, {GetParam(), 1, bfft_cpu_cache_sizes(), 0});
         int64_t wrong = 0;
-        for_each_element(made.pass, true,
-                         [&](const bfft_segment &s, Coordinates at, int64_t offset) {
-                             int64_t parts = made.pass.views[BFFT_OUTPUT].real ? 1 : 2;
-                             const double *value = &after[s.buffer][offset * parts];
-                             wrong += std::isnan(value[0] + value[parts - 1]) && at[1] != poisoned;
-                             wrong += !std::isnan(value[0]) && at[1] == poisoned && at[0] == 0;
-                         });
+        for_each_element(made, BFFT_OUTPUT, [&](const Element &element) {
+            const Coordinates &at = element.at;
+            int64_t parts = made.pass.views[BFFT_OUTPUT].real ? 1 : 2;
+            const double *value = &after[element.segment.buffer][element.offset * parts];
+            wrong += std::isnan(value[0] + value[parts - 1]) && at[1] != poisoned;
+            wrong += !std::isnan(value[0]) && at[1] == poisoned && at[0] == 0;
+        });
         ASSERT_EQ(wrong, 0);
     }
 }

@@ -1,7 +1,7 @@
 target_sources(brickfft_objects PRIVATE
-  convert.c copy.c dense.c fft.c fold.c line.c machine.c middle.c modulate.c odd.c port.c region.c
-  rules.c run.c span.c spectrum.c stream.c sweep.c table_cache.c tables.c tile.c trig_block.c
-  trig_dense.c trig_method.c
+  convert.c copy.c dense.c engine.c fft.c fold.c line.c lookup.c machine.c meeting.c middle.c
+  modulate.c odd.c port.c region.c rules.c run.c span.c spectrum.c stream.c sweep.c table_cache.c
+  tables.c tile.c trig_block.c trig_dense.c trig_method.c
   direct/choice.c direct/complex.c direct/direct.c direct/kernels.c direct/rader.c direct/real.c
   direct/recipe.c direct/tile.c direct/twiddles.c direct/writer.c)
 

@@ -104,7 +104,8 @@ static const bfft_segment *segment_at(const bfft_view *view, int64_t position, i
 bfft_status bfft_cpu_copy_init(bfft_cpu_copy *copy, const bfft_cpu_context *context,
                                const bfft_pass *pass, bool stream)
 {
-    *copy = (bfft_cpu_copy){.pass = pass, .kernels = context->kernels, .stream = stream};
+    bool adds = pass->views[BFFT_OUTPUT].adds;
+    *copy = (bfft_cpu_copy){.pass = pass, .kernels = context->kernels, .stream = stream && !adds};
     for (int side = 0; side < 2; side++) {
         const bfft_view *view = &pass->views[side];
         const bfft_modulation *modulation = bfft_pass_modulation(pass, (bfft_side)side);
@@ -127,7 +128,7 @@ bfft_status bfft_cpu_copy_init(bfft_cpu_copy *copy, const bfft_cpu_context *cont
         box b = {.begin = begin};
         b.segments[0] = segment_at(&pass->views[BFFT_INPUT], begin, &end);
         b.segments[1] = segment_at(&pass->views[BFFT_OUTPUT], begin, &end);
-        if (!b.segments[0] && !b.segments[1])
+        if (!b.segments[0] && (!b.segments[1] || adds))
             continue;
         shape_box(copy, &b, end);
         copy->patch_count += b.patch_count;
@@ -171,6 +172,53 @@ static void set_real(void *values, bfft_precision precision, int64_t index, doub
         ((double *)values)[index] = value;
     else
         ((float *)values)[index] = (float)value;
+}
+
+/* Steps count elements. */
+static void add_run(const bfft_cpu_copy *copy, char *to, int64_t to_step, const char *from,
+                    int64_t from_step, int64_t count)
+{
+    int64_t parts = copy->sides[0].view->real ? 1 : 2;
+    bool dense = to_step == 1 && from_step == 1;
+    for (int64_t part = 0; part < (dense ? 1 : parts); part++) {
+        int64_t reals = dense ? count * parts : count;
+        int64_t to_gap = dense ? 1 : to_step * parts, from_gap = dense ? 1 : from_step * parts;
+        if (copy->pass->precision == BFFT_F64)
+            for (int64_t k = 0; k < reals; k++)
+                ((double *)to)[k * to_gap + part] += ((const double *)from)[k * from_gap + part];
+        else
+            for (int64_t k = 0; k < reals; k++)
+                ((float *)to)[k * to_gap + part] += ((const float *)from)[k * from_gap + part];
+    }
+}
+
+/* Writes a run to the store, whose format is native. */
+static void store_run(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory, char *to,
+                      int64_t to_step, const char *from, int64_t from_step, int64_t count)
+{
+    if (copy->sides[BFFT_OUTPUT].view->adds)
+        add_run(copy, to, to_step, from, from_step, count);
+    else
+        copy_run(copy, to, to_step, from, from_step, count, copy->stream && !memory->in_place);
+}
+
+/* Adds what the store holds in another format to a dense run, a piece at a time. */
+static void add_stored(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory,
+                       const bfft_segment *segment, const int64_t *first, bfft_cpu_runs run,
+                       char *values)
+{
+    bfft_cpu_side as_load = copy->sides[BFFT_OUTPUT];
+    as_load.store = false;
+    _Alignas(BFFT_CACHE_LINE) char stored[16 * BFFT_CACHE_LINE];
+    int64_t at[BFFT_PASS_MAX_DIMS], bytes = as_load.element_bytes;
+    memcpy(at, first, sizeof at);
+    for (int64_t left = run.length; left > 0; left -= run.length) {
+        run.length = bfft_min(left, (int64_t)sizeof stored / bytes);
+        bfft_cpu_convert_runs(&as_load, memory, segment, at, run, stored);
+        add_run(copy, values, 1, stored, 1, run.length);
+        at[run.along] += run.length;
+        values += run.length * bytes;
+    }
 }
 
 static bfft_cpu_complex modulation_at(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory,
@@ -237,13 +285,15 @@ static void transfer_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *mem
         if (store && b->arithmetic[1])
             adjust_run(copy, memory, 1, segment, &p, run);
         bfft_cpu_runs one = {.along = p.along, .length = p.length, .count = 1};
+        if (side->view->adds && !bfft_segment_is_native(segment))
+            add_stored(copy, memory, segment, at, one, run);
         if (bfft_cpu_has_callback(side, memory))
             bfft_cpu_call_back(side, memory, segment, at, one, run);
         else if (!bfft_segment_is_native(segment))
             bfft_cpu_convert_runs(side, memory, segment, at, one, run);
         else if (store)
-            copy_run(copy, bfft_cpu_address(side, memory, segment, at), step, run, 1, p.length,
-                     copy->stream && !memory->in_place);
+            store_run(copy, memory, bfft_cpu_address(side, memory, segment, at), step, run, 1,
+                      p.length);
         else
             copy_run(copy, run, 1, bfft_cpu_address(side, memory, segment, at), step, p.length,
                      false);
@@ -252,35 +302,35 @@ static void transfer_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *mem
     }
 }
 
-static bool is_direct(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory, const box *b)
+static bool is_direct(const bfft_cpu_copy *copy, const bfft_cpu_memory *const *memories,
+                      const box *b)
 {
     for (int side = 0; side < 2; side++)
         if (!b->segments[side] || b->arithmetic[side] ||
             !bfft_segment_is_native(b->segments[side]) ||
-            bfft_cpu_has_callback(&copy->sides[side], memory))
+            bfft_cpu_has_callback(&copy->sides[side], memories[side]))
             return false;
     return !b->transposed;
 }
 
-static void copy_directly(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory, const box *b,
-                          const patch *p)
+static void copy_directly(const bfft_cpu_copy *copy, const bfft_cpu_memory *const *memories,
+                          const box *b, const patch *p)
 {
     char *first[2];
     for (int side = 0; side < 2; side++) {
         int64_t at[BFFT_PASS_MAX_DIMS];
         enter_segment(&copy->sides[side], b->segments[side], p, at);
-        first[side] = bfft_cpu_address(&copy->sides[side], memory, b->segments[side], at);
+        first[side] = bfft_cpu_address(&copy->sides[side], memories[side], b->segments[side], at);
     }
     const int64_t *from = b->segments[0]->stride, *to = b->segments[1]->stride;
     int64_t bytes = copy->sides[0].element_bytes;
     for (int64_t r = 0; r < p->runs; r++)
-        copy_run(copy, first[1] + r * to[p->across] * bytes, to[p->along],
-                 first[0] + r * from[p->across] * bytes, from[p->along], p->length,
-                 copy->stream && !memory->in_place);
+        store_run(copy, memories[1], first[1] + r * to[p->across] * bytes, to[p->along],
+                  first[0] + r * from[p->across] * bytes, from[p->along], p->length);
 }
 
-static void copy_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory, const box *b,
-                       int64_t index, char *values)
+static void copy_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *const *memories,
+                       const box *b, const int64_t *origin, int64_t index, char *values)
 {
     patch p = {.along = b->order[0], .across = b->order[1]};
     for (int k = 0; k < copy->pass->ndim && index > 0; k++) {
@@ -292,13 +342,15 @@ static void copy_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory,
     p.length = bfft_min(b->patch[p.along], b->extent[p.along] - p.at[p.along]);
     p.runs = bfft_min(b->patch[p.across], b->extent[p.across] - p.at[p.across]);
     p.at[copy->pass->views[BFFT_INPUT].dim] += b->begin;
-    if (is_direct(copy, memory, b)) {
-        copy_directly(copy, memory, b, &p);
+    for (int d = 0; d < copy->pass->ndim; d++)
+        p.at[d] += origin[d];
+    if (is_direct(copy, memories, b)) {
+        copy_directly(copy, memories, b, &p);
         return;
     }
     int64_t bytes = copy->sides[0].element_bytes;
     if (b->segments[0])
-        transfer_patch(copy, memory, b, 0, p, values);
+        transfer_patch(copy, memories[0], b, 0, p, values);
     else
         memset(values, 0, (size_t)(p.length * p.runs * bytes));
     if (!b->segments[1])
@@ -313,19 +365,21 @@ static void copy_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory,
         p.along = b->order[1], p.across = b->order[0];
         values = transposed;
     }
-    transfer_patch(copy, memory, b, 1, p, values);
+    transfer_patch(copy, memories[1], b, 1, p, values);
 }
 
-void bfft_cpu_copy_run(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory, int64_t first,
-                       int64_t end, char *scratch)
+void bfft_cpu_copy_run(const bfft_cpu_copy *copy, const bfft_cpu_memory *from,
+                       const bfft_cpu_memory *to, const int64_t *origin, int64_t first, int64_t end,
+                       char *scratch)
 {
+    const bfft_cpu_memory *memories[] = {from, to};
     int64_t start = 0;
     for (int k = 0; k < copy->box_count; k++) {
         const box *b = &copy->boxes[k];
         for (int64_t index = bfft_max(first - start, 0);
              index < bfft_min(end - start, b->patch_count); index++) {
-            copy_patch(copy, memory, b, index, scratch);
-            bfft_cpu_count_work(memory, BFFT_CPU_PATCH_BYTES);
+            copy_patch(copy, memories, b, origin, index, scratch);
+            bfft_cpu_count_work(from->callbacks.poll ? from : to, BFFT_CPU_PATCH_BYTES);
         }
         start += b->patch_count;
     }

@@ -22,8 +22,9 @@ typedef struct bfft_cpu_copy {
 
 bfft_status bfft_cpu_copy_init(bfft_cpu_copy *copy, const bfft_cpu_context *context,
                                const bfft_pass *pass, bool stream);
-/* Copies patches [first, end). */
-void bfft_cpu_copy_run(const bfft_cpu_copy *copy, const bfft_cpu_memory *memory, int64_t first,
-                       int64_t end, char *scratch);
+/* Copies patches [first, end). `origin` gives the coordinates that the caller loops over. */
+void bfft_cpu_copy_run(const bfft_cpu_copy *copy, const bfft_cpu_memory *from,
+                       const bfft_cpu_memory *to, const int64_t *origin, int64_t first, int64_t end,
+                       char *scratch);
 
 #endif

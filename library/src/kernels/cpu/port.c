@@ -21,6 +21,10 @@ void bfft_cpu_exchange_runs(const bfft_cpu_transfer *transfer, const bfft_cpu_ti
                             bfft_cpu_staging layout, const bfft_segment *segment,
                             const bfft_cpu_region *staged)
 {
+    if (transfer->port->listed) {
+        bfft_cpu_exchange_listed(transfer, tile, layout, staged);
+        return;
+    }
     const bfft_cpu_side *side = &transfer->port->side;
     int lane_dim = transfer->sweep->lane_dim;
     bool rows = layout == BFFT_STAGED_ROWS;
@@ -34,6 +38,12 @@ void bfft_cpu_exchange_runs(const bfft_cpu_transfer *transfer, const bfft_cpu_ti
     for (int64_t k = 0; k < (tile->loose ? tile->lines : 1); k++)
         (transfer->callback ? bfft_cpu_call_back : bfft_cpu_convert_runs)(
             side, transfer->memory, segment, tile->at[k], runs, staged->origin + k * pitch);
+}
+
+/* How many regions a line is made of. */
+static int count_regions(const bfft_cpu_port *port)
+{
+    return port->listed ? 1 : port->side.view->segment_count;
 }
 
 /* The rows in no segment are all one row in scratch: of zeros for a load, and unused for a store.
@@ -55,6 +65,8 @@ bool bfft_cpu_find_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, 
 {
     const bfft_cpu_port *port = transfer->port;
     const bfft_view *view = port->side.view;
+    if (port->listed)
+        return bfft_cpu_look_up_rows(transfer, tile, rows);
     bfft_cpu_staging layout = bfft_cpu_staging_of(transfer, tile);
     if (!port->row_order || tile->loose || layout == BFFT_STAGED_COLUMNS ||
         (layout == BFFT_NOT_STAGED && !(port->rows && port->native)))
@@ -90,7 +102,7 @@ void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *
                               sweep->block_bytes, tile->blocks};
     if (port->clears && !by_round)
         memset(blocks.work, 0, (size_t)(blocks.count * blocks.pitch));
-    for (int s = 0; s < view->segment_count; s++) {
+    for (int s = 0; s < count_regions(transfer->port); s++) {
         bfft_cpu_region where = bfft_cpu_find_region(transfer, layout, &view->segments[s]);
         if (indirect)
             bfft_cpu_exchange_runs(transfer, tile, layout, &view->segments[s], &where);
@@ -115,7 +127,7 @@ void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile 
                               tile->blocks};
     if (transfer->port->arithmetic)
         bfft_cpu_apply_arithmetic(transfer, tile, blocks.work, transfer->scratch + sweep->spare_at);
-    for (int s = 0; s < view->segment_count; s++) {
+    for (int s = 0; s < count_regions(transfer->port); s++) {
         bfft_cpu_region where = bfft_cpu_find_region(transfer, layout, &view->segments[s]);
         if (bfft_cpu_streams_pieces(transfer, tile))
             bfft_cpu_stream_rows(transfer, tile, &where, blocks);
@@ -150,7 +162,7 @@ static bool needs_staging(const bfft_cpu_transfer *transfer)
 static void exchange_staged(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile)
 {
     const bfft_cpu_side *side = &transfer->port->side;
-    for (int s = 0; s < side->view->segment_count; s++) {
+    for (int s = 0; s < count_regions(transfer->port); s++) {
         const bfft_segment *segment = &side->view->segments[s];
         bfft_cpu_region staged = bfft_cpu_staged_region(transfer, BFFT_STAGED_COLUMNS, segment);
         if (bfft_cpu_is_indirect(transfer, false)) {
@@ -220,6 +232,8 @@ static const char **list_plane(const bfft_cpu_transfer *transfer, const bfft_cpu
 const char **bfft_cpu_list_memory(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
                                   const char **list)
 {
+    if (transfer->port->listed)
+        return bfft_cpu_list_looked_up_rows(transfer, tile, list);
     const bfft_view *view = transfer->port->side.view;
     for (int s = 0; s < view->segment_count; s++) {
         bfft_cpu_region where = bfft_cpu_find_region(transfer, BFFT_NOT_STAGED, &view->segments[s]);

@@ -24,14 +24,18 @@ typedef struct bfft_cpu_transfer {
     bool stream;              /* stores should bypass the cache */
     bool carry_in, carry_out; /* the tiles before and after this one continue its rows */
     bool offsets_valid;       /* the table of rows suits this strip */
+    bool has_looked_up_rows;  /* it has this tile's rows, which a lookup gave */
+    int64_t listed_line;      /* at which that lookup was made */
     bfft_cpu_prefetch *prefetch;
 } bfft_cpu_transfer;
 
-/* Whether the view is reached only through the staging array, by the callback or by conversions. */
+/* Whether the view is reached only through the staging array: by the callback, by conversions or
+ * by a lookup. */
 static inline bool bfft_cpu_is_indirect(const bfft_cpu_transfer *transfer, bool loose)
 {
     const bfft_cpu_port *port = transfer->port;
-    return transfer->callback || port->converts || (port->narrow && loose);
+    return transfer->callback || port->converts || (port->narrow && loose) ||
+           (port->listed && (loose || !transfer->has_looked_up_rows));
 }
 
 static inline bool bfft_cpu_streams_pieces(const bfft_cpu_transfer *transfer,

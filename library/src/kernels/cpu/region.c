@@ -12,17 +12,17 @@ bfft_cpu_region bfft_cpu_staged_region(const bfft_cpu_transfer *transfer, bfft_c
     const bfft_cpu_port *port = transfer->port;
     int64_t bytes = port->side.element_bytes;
     int64_t step = layout == BFFT_STAGED_ROWS ? sweep->tile_blocks * sweep->kernels->lanes : 1;
-    return (bfft_cpu_region){.begin = segment->begin,
-                             .end = segment->end,
-                             .origin = transfer->scratch + port->staging_at + BFFT_CACHE_LINE +
-                                       segment->begin * step * bytes,
-                             .step = step,
-                             .line_step =
-                                 layout == BFFT_STAGED_ROWS
-                                     ? 1
-                                     : port->count + (port->abuts ? 0 : BFFT_CACHE_LINE / bytes),
-                             .real = port->real_values,
-                             .element_bytes = bytes};
+    int64_t begin = port->listed ? 0 : segment->begin;
+    return (bfft_cpu_region){
+        .begin = begin,
+        .end = port->listed ? port->count : segment->end,
+        .origin = transfer->scratch + port->staging_at + BFFT_CACHE_LINE + begin * step * bytes,
+        .step = step,
+        .line_step = layout == BFFT_STAGED_ROWS
+                         ? 1
+                         : port->count + (port->abuts ? 0 : BFFT_CACHE_LINE / bytes),
+        .real = port->real_values,
+        .element_bytes = bytes};
 }
 
 bfft_cpu_region bfft_cpu_find_region(const bfft_cpu_transfer *transfer, bfft_cpu_staging layout,

@@ -41,6 +41,7 @@ static inline bfft_cpu_region bfft_cpu_plane(bfft_cpu_region region, int plane)
 
 /* ---- region.c ---- */
 
+/* A view with a lookup has all its positions there, whatever the segment. */
 bfft_cpu_region bfft_cpu_staged_region(const bfft_cpu_transfer *transfer, bfft_cpu_staging layout,
                                        const bfft_segment *segment);
 bfft_cpu_region bfft_cpu_find_region(const bfft_cpu_transfer *transfer, bfft_cpu_staging layout,
@@ -68,6 +69,18 @@ bfft_cpu_staging bfft_cpu_staging_of(const bfft_cpu_transfer *transfer, const bf
 void bfft_cpu_exchange_runs(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
                             bfft_cpu_staging layout, const bfft_segment *segment,
                             const bfft_cpu_region *staged);
+
+/* ---- lookup.c ---- */
+
+/* As bfft_cpu_find_rows, for the rows in the view itself. */
+bool bfft_cpu_look_up_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                           bfft_cpu_rows *rows);
+/* Between the view and all positions in the staging array. */
+void bfft_cpu_exchange_listed(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                              bfft_cpu_staging layout, const bfft_cpu_region *staged);
+/* As bfft_cpu_list_memory, for a port that has rows. */
+const char **bfft_cpu_list_looked_up_rows(const bfft_cpu_transfer *transfer,
+                                          const bfft_cpu_tile *tile, const char **list);
 
 /* ---- stream.c ---- */
 

@@ -1,12 +1,11 @@
-/* A pass is a copy, one sweep, or two sweeps through a plane; here it is shared among threads. */
+/* A pass is a copy, one sweep, two sweeps through a plane, or a meeting. Here it is shared among
+ * threads. */
 #include "kernels/cpu/cpu.h"
 
 #include "base/arithmetic.h"
 #include "base/status.h"
-#include "kernels/cpu/copy.h"
-#include "kernels/cpu/direct/direct.h"
 #include "kernels/cpu/machine.h"
-#include "kernels/cpu/sweep.h"
+#include "kernels/cpu/meeting.h"
 #include "threads/crew.h"
 
 #include <stdlib.h>
@@ -14,17 +13,11 @@
 
 enum { NO_DEPTH = -1 };
 
-/* A sweep is done by one of the two engines. */
-typedef struct any_sweep {
-    const bfft_cpu_direct *direct;
-    bfft_cpu_sweep *blocks;
-} any_sweep;
-
 /* The two sweeps of a plane are passes of their own: into the plane in scratch, and out of it. */
 typedef struct plane_sweeps {
     bfft_pass halves[2];
     bfft_segment segments[2][2];
-    any_sweep sweeps[2];
+    bfft_cpu_engine sweeps[2];
     int depth_dim; /* a third dimension that each plane spans, or NO_DEPTH */
     int64_t bytes, count;
     int64_t backlog_at; /* in a thread's scratch, the list of the next plane; 0 for none */
@@ -37,9 +30,9 @@ struct bfft_cpu_pass {
     int threads;
     int64_t thread_bytes; /* of scratch; the planes follow those of all threads */
     /* It has one of these three. */
-    bfft_cpu_copy *copy;
     plane_sweeps *planes;
-    any_sweep sweep;
+    bfft_cpu_meeting *meeting;
+    bfft_cpu_engine engine;
     const bfft_pass *pass; /* with lines, even if it is pointwise */
     int64_t field_bytes[BFFT_OPERAND_COUNT];
 };
@@ -131,18 +124,17 @@ static void describe_plane(plane_sweeps *planes, const bfft_pass *pass, const in
     }
 }
 
-static bfft_status prepare_blocks(bfft_cpu_pass *prepared, any_sweep *sweep,
-                                  const bfft_cpu_context *context,
-                                  const bfft_cpu_sweep_request *request)
+static bfft_status complete_engine(bfft_cpu_pass *prepared, bfft_cpu_engine *engine,
+                                   const bfft_cpu_context *context,
+                                   const bfft_cpu_sweep_request *request)
 {
-    BFFT_POOL_NEW(context->pool, sweep->blocks, 1);
-    BFFT_TRY(bfft_cpu_sweep_init(sweep->blocks, context, request));
-    prepared->thread_bytes = bfft_max(prepared->thread_bytes, sweep->blocks->scratch_bytes);
+    BFFT_TRY(bfft_cpu_engine_complete(engine, context, request));
+    prepared->thread_bytes = bfft_max(prepared->thread_bytes, engine->scratch_bytes);
     return BFFT_OK;
 }
 
-/* The two engines round differently, so the choice must not depend on the number of threads. */
-static bfft_status try_direct(bfft_cpu_pass *prepared, any_sweep *sweep,
+/* The distances that choose an engine are those of one thread. */
+static bfft_status try_direct(const bfft_cpu_pass *prepared, bfft_cpu_engine *engine,
                               const bfft_cpu_context *context, const bfft_pass *pass)
 {
     bfft_cpu_distance distances[2];
@@ -151,9 +143,18 @@ static bfft_status try_direct(bfft_cpu_pass *prepared, any_sweep *sweep,
         distances[side] = distance_of(
             context->caches, in_plane ? prepared->planes->bytes : prepared->field_bytes[side], 1);
     }
-    BFFT_TRY(bfft_cpu_direct_create(&sweep->direct, context, pass, distances));
-    if (sweep->direct)
-        prepared->thread_bytes = bfft_max(prepared->thread_bytes, sweep->direct->scratch_bytes);
+    return bfft_cpu_engine_try_direct(engine, context, pass, distances);
+}
+
+static bfft_status prepare_meeting(bfft_cpu_pass *prepared, const bfft_cpu_context *context)
+{
+    bfft_cpu_distance distances[2];
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
+        distances[side] = distance_of(context->caches, prepared->field_bytes[side], 1);
+    BFFT_POOL_NEW(context->pool, prepared->meeting, 1);
+    BFFT_TRY(bfft_cpu_meeting_init(prepared->meeting, context, prepared->pass, distances));
+    prepared->threads = (int)bfft_min(prepared->threads, prepared->meeting->tile_count);
+    prepared->thread_bytes = prepared->meeting->scratch_bytes;
     return BFFT_OK;
 }
 
@@ -166,7 +167,7 @@ static void make_room_for_backlog(bfft_cpu_pass *prepared, bfft_cpu_caches cache
         first->strip_dim_count == 0 && first->load.distance == BFFT_IN_MEMORY &&
         3 * planes->bytes <= caches.outer) {
         planes->backlog_at = prepared->thread_bytes;
-        int64_t addresses = bfft_cpu_port_list_size(&first->load, first->lane_extent);
+        int64_t addresses = bfft_cpu_sweep_list_size(first, BFFT_INPUT);
         prepared->thread_bytes +=
             bfft_round_up(addresses * (int64_t)sizeof(char *), BFFT_CACHE_LINE);
     }
@@ -217,8 +218,7 @@ static bfft_status prepare_planes(bfft_cpu_pass *prepared, const bfft_cpu_contex
         half.distances[k == 0 ? BFFT_OUTPUT : BFFT_INPUT] =
             fits ? BFFT_IN_CORE_CACHE : BFFT_JUST_EVICTED;
         BFFT_TRY(try_direct(prepared, &planes->sweeps[k], context, half.pass));
-        if (!planes->sweeps[k].direct)
-            BFFT_TRY(prepare_blocks(prepared, &planes->sweeps[k], context, &half));
+        BFFT_TRY(complete_engine(prepared, &planes->sweeps[k], context, &half));
     }
     make_room_for_backlog(prepared, context->caches);
     return BFFT_OK;
@@ -227,7 +227,7 @@ static bfft_status prepare_planes(bfft_cpu_pass *prepared, const bfft_cpu_contex
 /* A pass is large, so only a pointwise one, which must change, is copied. */
 static bfft_status see_as_lines(bfft_cpu_pass *prepared)
 {
-    if (bfft_pass_line_count(prepared->pass) > 0)
+    if (!bfft_pass_is_pointwise(prepared->pass))
         return BFFT_OK;
     bfft_pass *lines;
     BFFT_POOL_NEW(&prepared->pool, lines, 1);
@@ -249,9 +249,13 @@ static bfft_status prepare(bfft_cpu_pass *prepared, bfft_isa isa, int threads,
     int64_t least_share = 2 * caches.level1;
     prepared->threads = (int)bfft_max(bfft_min(threads, bfft_max(loaded, stored) / least_share), 1);
 
-    BFFT_TRY(try_direct(prepared, &prepared->sweep, &context, pass));
-    const bfft_cpu_direct *direct = prepared->sweep.direct;
+    if (bfft_pass_meeting(pass))
+        return prepare_meeting(prepared, &context);
+
+    BFFT_TRY(try_direct(prepared, &prepared->engine, &context, pass));
+    const bfft_cpu_direct *direct = prepared->engine.direct;
     if (direct) {
+        prepared->thread_bytes = direct->scratch_bytes;
         prepared->threads = (int)bfft_min(prepared->threads, direct->tile_count);
         if (direct->tile_count == 1)
             prepared->only_tile = bfft_cpu_direct_unwrap(direct);
@@ -262,15 +266,9 @@ static bfft_status prepare(bfft_cpu_pass *prepared, bfft_isa isa, int threads,
     for (bfft_side role = 0; role < BFFT_OPERAND_COUNT; role++)
         request.distances[role] =
             distance_of(caches, prepared->field_bytes[role], prepared->threads);
-    if (bfft_pass_first_line(pass)->kind == BFFT_LINE_COPY) {
-        prepared->thread_bytes = BFFT_CPU_COPY_SCRATCH_BYTES;
-        BFFT_POOL_NEW(context.pool, prepared->copy, 1);
-        return bfft_cpu_copy_init(prepared->copy, &context, pass,
-                                  request.distances[BFFT_OUTPUT] == BFFT_IN_MEMORY);
-    }
     return bfft_pass_is_plane(pass)
                ? prepare_planes(prepared, &context, &request)
-               : prepare_blocks(prepared, &prepared->sweep, &context, &request);
+               : complete_engine(prepared, &prepared->engine, &context, &request);
 }
 
 bfft_status bfft_cpu_pass_create_for(bfft_cpu_pass **prepared, const bfft_pass *pass,
@@ -352,21 +350,6 @@ static void *plane_for(const pass_run *run, int member)
     return scratch_for(run, run->prepared->threads) + member * run->prepared->planes->bytes;
 }
 
-static int64_t count_tiles(const any_sweep *sweep)
-{
-    return sweep->direct ? sweep->direct->tile_count : sweep->blocks->tile_count;
-}
-
-static void run_sweep(const any_sweep *sweep, const bfft_cpu_memory *from,
-                      const bfft_cpu_memory *to, const int64_t *origin, int64_t first, int64_t end,
-                      char *scratch, bfft_cpu_prefetch *backlog)
-{
-    if (sweep->direct)
-        bfft_cpu_direct_run(sweep->direct, from, to, origin, first, end, scratch);
-    else
-        bfft_cpu_sweep_run(sweep->blocks, from, to, origin, first, end, scratch, backlog);
-}
-
 static void find_plane(const bfft_cpu_pass *prepared, int64_t index, int64_t *origin)
 {
     const bfft_pass *pass = prepared->pass;
@@ -382,30 +365,28 @@ static void find_plane(const bfft_cpu_pass *prepared, int64_t index, int64_t *or
 static void run_planes(const void *context, int member, int64_t first, int64_t end)
 {
     const pass_run *run = context;
-    const bfft_pass *pass = run->prepared->pass;
     const plane_sweeps *planes = run->prepared->planes;
-    const any_sweep *sweeps = planes->sweeps;
+    const bfft_cpu_engine *sweeps = planes->sweeps;
     void *plane = plane_for(run, member);
     bfft_cpu_memory memory = memory_for(run, member), in_scratch = {.buffers = &plane};
     char *own = scratch_for(run, member);
-    bool looks_ahead =
-        planes->backlog_at && first_address(pass, &pass->views[BFFT_INPUT], memory.buffers);
     bfft_cpu_prefetch next_plane = {0};
     for (int64_t index = first; index < end; index++) {
         int64_t origin[BFFT_PASS_MAX_DIMS];
-        bfft_cpu_prefetch *backlog = looks_ahead && index + 1 < end ? &next_plane : NULL;
+        bfft_cpu_prefetch *backlog = planes->backlog_at && index + 1 < end ? &next_plane : NULL;
         if (backlog) {
             const char **list = (const char **)(own + planes->backlog_at);
             find_plane(run->prepared, index + 1, origin);
             bfft_cpu_prefetch_start(
-                backlog, list, bfft_cpu_sweep_list_loads(sweeps[0].blocks, &memory, origin, list),
+                backlog, list,
+                bfft_cpu_sweep_list(sweeps[0].blocks, BFFT_INPUT, &memory, origin, list),
                 backlog->points);
         }
         find_plane(run->prepared, index, origin);
-        run_sweep(&sweeps[0], &memory, &in_scratch, origin, 0, count_tiles(&sweeps[0]), own,
-                  backlog);
-        run_sweep(&sweeps[1], &in_scratch, &memory, origin, 0, count_tiles(&sweeps[1]), own,
-                  backlog);
+        bfft_cpu_engine_run(&sweeps[0], &memory, &in_scratch, origin, 0, sweeps[0].tile_count, own,
+                            backlog);
+        bfft_cpu_engine_run(&sweeps[1], &in_scratch, &memory, origin, 0, sweeps[1].tile_count, own,
+                            backlog);
     }
 }
 
@@ -416,8 +397,8 @@ static void run_tiles_of_shared_plane(const void *context, int member, int64_t f
     const bfft_cpu_memory ends[] = {memory_for(run, member), {.buffers = &plane}};
     int64_t origin[BFFT_PASS_MAX_DIMS];
     find_plane(run->prepared, run->plane, origin);
-    run_sweep(&run->prepared->planes->sweeps[run->half], &ends[run->half], &ends[!run->half],
-              origin, first, end, scratch_for(run, member), NULL);
+    bfft_cpu_engine_run(&run->prepared->planes->sweeps[run->half], &ends[run->half],
+                        &ends[!run->half], origin, first, end, scratch_for(run, member), NULL);
 }
 
 static void run_tiles(const void *context, int member, int64_t first, int64_t end)
@@ -425,15 +406,15 @@ static void run_tiles(const void *context, int member, int64_t first, int64_t en
     static const int64_t origin[BFFT_PASS_MAX_DIMS] = {0};
     const pass_run *run = context;
     bfft_cpu_memory memory = memory_for(run, member);
-    run_sweep(&run->prepared->sweep, &memory, &memory, origin, first, end, scratch_for(run, member),
-              NULL);
+    bfft_cpu_engine_run(&run->prepared->engine, &memory, &memory, origin, first, end,
+                        scratch_for(run, member), NULL);
 }
 
-static void run_patches(const void *context, int member, int64_t first, int64_t end)
+static void run_meeting(const void *context, int member, int64_t first, int64_t end)
 {
     const pass_run *run = context;
     bfft_cpu_memory memory = memory_for(run, member);
-    bfft_cpu_copy_run(run->prepared->copy, &memory, first, end, scratch_for(run, member));
+    bfft_cpu_meeting_run(run->prepared->meeting, &memory, first, end, scratch_for(run, member));
 }
 
 static void share_out(const pass_run *run, bfft_work_fn function, int64_t count)
@@ -460,16 +441,16 @@ __attribute__((noinline)) static void run_shared(const bfft_cpu_pass *prepared,
     for (bfft_side role = 0; callbacks && role < BFFT_OPERAND_COUNT; role++)
         run.calls_user |= callbacks->views[role].fill || callbacks->views[role].take;
 
-    if (prepared->copy)
-        share_out(&run, run_patches, prepared->copy->patch_count);
+    if (prepared->meeting)
+        share_out(&run, run_meeting, prepared->meeting->tile_count);
     else if (!planes)
-        share_out(&run, run_tiles, count_tiles(&prepared->sweep));
+        share_out(&run, run_tiles, prepared->engine.tile_count);
     else if (!planes->shared)
         share_out(&run, run_planes, planes->count);
     else
         for (; run.plane < planes->count; run.plane++)
             for (run.half = 0; run.half < 2; run.half++)
-                share_out(&run, run_tiles_of_shared_plane, count_tiles(&planes->sweeps[run.half]));
+                share_out(&run, run_tiles_of_shared_plane, planes->sweeps[run.half].tile_count);
 }
 
 void bfft_cpu_pass_run(const bfft_cpu_pass *prepared, void *const *buffers,

@@ -2,6 +2,7 @@
 #ifndef BFFT_KERNELS_CPU_SPAN_H
 #define BFFT_KERNELS_CPU_SPAN_H
 
+#include "base/arithmetic.h"
 #include "kernels/cpu/kernels.h"
 
 #include <stddef.h>
@@ -45,6 +46,14 @@ static inline int64_t bfft_cpu_dot(const int64_t *a, const int64_t *b, int ndim)
     for (int d = 0; d < ndim; d++)
         sum += a[d] * b[d];
     return sum;
+}
+
+/* How far apart neighbours along a dimension are, for choosing among dimensions. Those that a
+ * lookup tells apart may be anywhere. */
+static inline int64_t bfft_cpu_view_stride(const bfft_view *view, int dim)
+{
+    bool looked_up = view->lookup.present && view->lookup.weight[dim] != 0 && dim != view->dim;
+    return looked_up ? INT32_MAX : bfft_abs(view->segments[0].stride[dim]);
 }
 
 /* Along the line, `at` counts from the segment's first position. */

@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* A longer void row lets a table of looked-up rows serve more tiles, but takes more cache. */
+#define MOST_VOID_BYTES 4096
+
 static bool has_unit_stride(const bfft_view *view, int dim, bool either_sign)
 {
     for (int s = 0; s < view->segment_count; s++) {
@@ -17,19 +20,14 @@ static bool has_unit_stride(const bfft_view *view, int dim, bool either_sign)
     return true;
 }
 
-static int64_t stride_of(const bfft_view *view, int dim)
-{
-    return bfft_abs(view->segments[0].stride[dim]);
-}
-
 /* Lanes want to be neighbours in memory, above all for the store, unless positions are. */
 static double lane_cost(const bfft_cpu_sweep_request *request, int dim, int64_t lanes)
 {
-    double cost = request->pass->extent[dim] < lanes ? 1e3 : 0;
+    double cost = request->pass->extent[dim] < lanes ? 1e3 : request->poor_lanes[dim] ? 500 : 0;
     for (int store = 0; store < 2; store++) {
         const bfft_view *view = &request->pass->views[store];
-        double stride = (double)stride_of(view, dim);
-        bool columns = stride_of(view, request->pass->views[BFFT_INPUT].dim) == 1;
+        double stride = (double)bfft_cpu_view_stride(view, dim);
+        bool columns = bfft_cpu_view_stride(view, request->pass->views[BFFT_INPUT].dim) == 1;
         cost += (columns ? 1 : 100 + store) * stride / (stride + 4);
     }
     return cost;
@@ -37,8 +35,8 @@ static double lane_cost(const bfft_cpu_sweep_request *request, int dim, int64_t 
 
 static int64_t least_stride(const bfft_cpu_sweep_request *request, int dim)
 {
-    return bfft_min(stride_of(&request->pass->views[BFFT_INPUT], dim),
-                    stride_of(&request->pass->views[BFFT_OUTPUT], dim));
+    return bfft_min(bfft_cpu_view_stride(&request->pass->views[BFFT_INPUT], dim),
+                    bfft_cpu_view_stride(&request->pass->views[BFFT_OUTPUT], dim));
 }
 
 static void choose_dimensions(bfft_cpu_sweep *sweep, const bfft_cpu_sweep_request *request)
@@ -109,6 +107,20 @@ static bfft_cpu_port *port_of(bfft_cpu_sweep *sweep, int number)
                                    : &sweep->middle;
 }
 
+/* Such a view is staged as if it had one segment with every position. Its scales go with the
+ * elements, and so are applied on the way to or from the staging array. */
+static void adapt_to_lookup(const bfft_cpu_sweep *sweep, bfft_cpu_port *port)
+{
+    port->listed = true;
+    port->plain_lookup = port->native && !port->arithmetic;
+    port->arithmetic = port->gaps = port->converts = port->columns = false;
+    bool shares_entries = port->side.view->lookup.weight[sweep->lane_dim] == 0;
+    port->neighbours = port->rows = port->rows && shares_entries;
+    port->spans_are_rows = sweep->lane_dim != port->side.line_dim &&
+                           (port->count == 1 || (port->rows && !port->side.view->callbacks) ||
+                            (shares_entries && port->spans_are_rows));
+}
+
 static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *context,
                                 const bfft_cpu_sweep_request *request, int number)
 {
@@ -153,16 +165,18 @@ static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
     const bfft_line *fed = middle ? bfft_pass_last_line(pass) : line;
     bool takes_reals = bfft_line_is_trig(fed) || fed->kind == BFFT_LINE_R2C;
     port->gaps = covered < port->count;
-    port->clears = port->gaps || (real_values && !takes_reals);
     const int64_t *index_step = view->segments[0].index_step;
-    bool across =
-        sweep->lane_dim != line->dim &&
-        (line->length == 1 || stride_of(view, sweep->lane_dim) < stride_of(view, line->dim));
+    bool across = sweep->lane_dim != line->dim &&
+                  (line->length == 1 || bfft_cpu_view_stride(view, sweep->lane_dim) <
+                                            bfft_cpu_view_stride(view, line->dim));
     if (view->callbacks)
         port->spans_are_rows = sweep->lane_dim != line->dim && index_step[sweep->lane_dim] == 1 &&
                                (index_step[line->dim] != 1 || across);
     else
         port->spans_are_rows = port->converts && across;
+    if (view->lookup.present)
+        adapt_to_lookup(sweep, port);
+    port->clears = port->gaps || (real_values && !takes_reals);
     if (modulation->kind != BFFT_MODULATE_TWIDDLE)
         return BFFT_OK;
     bool backward = bfft_line_is_backward(line);
@@ -211,6 +225,8 @@ static double dense_port_cost(const bfft_cpu_sweep *sweep, const bfft_cpu_port *
     int64_t lanes = sweep->kernels->lanes;
     if (port->arithmetic || port->spans_are_rows || port->side.view->real != real)
         return INFINITY;
+    if (port->listed)
+        return 0;
     if (!port->columns)
         return trig && count_lines(sweep) < lanes ? 20 : INFINITY;
     /* The two planes can be moved straight to a block. */
@@ -302,7 +318,7 @@ static bfft_status prepare_line(bfft_cpu_sweep *sweep, bfft_cpu_context context,
 /* How many bytes of each row a tile should take. */
 static int64_t wanted_row_bytes(const bfft_cpu_port *port)
 {
-    if (port->spans_are_rows)
+    if (port->spans_are_rows && !(port->plain_lookup && port->rows))
         return 16 * BFFT_CACHE_LINE;
     if (!port->neighbours)
         return 0;
@@ -335,7 +351,7 @@ static void choose_streaming(bfft_cpu_sweep *sweep)
 {
     bfft_cpu_port *store = &sweep->store;
     int64_t bytes = store->stored_bytes;
-    if (store->distance != BFFT_IN_MEMORY || store->converts)
+    if (store->distance != BFFT_IN_MEMORY || store->converts || store->listed)
         return;
     const bfft_view *view = store->side.view;
     store->abuts = store->columns && store->native && !store->gaps && view->segment_count == 1 &&
@@ -358,18 +374,24 @@ static int64_t reserve(bfft_cpu_sweep *sweep, int64_t bytes)
     return at;
 }
 
-int64_t bfft_cpu_port_list_size(const bfft_cpu_port *port, int64_t lines)
+static int64_t port_list_size(const bfft_cpu_port *port, int64_t lines)
 {
     int64_t runs = port->neighbours ? port->count : lines * port->side.view->segment_count;
     return lines * port->count * port->side.element_bytes / BFFT_PREFETCH_BYTES +
            (port->planar ? 4 : 2) * runs;
 }
 
+int64_t bfft_cpu_sweep_list_size(const bfft_cpu_sweep *sweep, bfft_side side)
+{
+    const bfft_cpu_port *port = side == BFFT_INPUT ? &sweep->load : &sweep->store;
+    return count_lines(sweep) / sweep->lane_extent * port_list_size(port, sweep->lane_extent);
+}
+
 static int64_t staging_bytes(const bfft_cpu_sweep *sweep, const bfft_cpu_port *port)
 {
     const bfft_view *view = port->side.view;
     int64_t lines = sweep->tile_blocks * sweep->block_lines, bytes = port->side.element_bytes;
-    bool whole_tile = view->callbacks || port->converts || port->streams_copies ||
+    bool whole_tile = view->callbacks || port->converts || port->listed || port->streams_copies ||
                       (sweep->is_dense && (port->gaps || view->segment_count > 1));
     /* Loose tiles in a narrow format are staged, and they have one block. */
     int64_t columns = whole_tile ? lines : port->narrow ? sweep->block_lines : 0;
@@ -406,10 +428,12 @@ static void lay_out_scratch(bfft_cpu_sweep *sweep)
         port->staging_at = reserve(sweep, staging_bytes(sweep, port));
         port->offsets_at =
             reserve(sweep, port->row_order ? port->count * (int64_t)sizeof(ptrdiff_t) : 0);
-        port->void_at = reserve(sweep, lines * port->side.element_bytes);
+        int64_t long_row = bfft_min(sweep->lane_extent, MOST_VOID_BYTES / port->side.element_bytes);
+        port->void_lines = port->listed && port->rows ? bfft_max(long_row, lines) : lines;
+        port->void_at = reserve(sweep, port->void_lines * port->side.element_bytes);
         /* A tile's list may include the loose lines at both ends of its strip. */
         sweep->backlog_room +=
-            bfft_cpu_port_list_size(port, lines + (sweep->is_dense ? 0 : 2 * BFFT_CPU_MAX_LANES));
+            port_list_size(port, lines + (sweep->is_dense ? 0 : 2 * BFFT_CPU_MAX_LANES));
         port->prefetches =
             port->distance >= BFFT_IN_OUTER_CACHE && (port->neighbours || port->columns);
     }

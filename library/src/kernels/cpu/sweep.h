@@ -30,6 +30,8 @@ typedef struct bfft_cpu_port {
     int64_t stored_bytes; /* of the smallest element in a buffer */
     bool real_values;     /* in the staging array */
     bool arithmetic;      /* there are scales or a modulation */
+    bool listed;          /* the view has a lookup, and so its segments are not the positions' */
+    bool plain_lookup;    /* its elements need no conversion and no scale */
     bool spans_are_rows;  /* callbacks and conversions go across the lines of a tile that is not
                              loose */
     /* If a round can access rows itself: the index of each position in its table of offsets. */
@@ -40,6 +42,7 @@ typedef struct bfft_cpu_port {
     bool prefetches;
     bfft_cpu_twiddles twiddles;
     void *twiddle_ratios;
+    int64_t void_lines; /* the length of the row that stands in for those in no segment */
     int64_t staging_at, offsets_at, void_at; /* in a thread's scratch */
 } bfft_cpu_port;
 
@@ -85,6 +88,7 @@ typedef struct bfft_cpu_sweep_request {
     const bfft_pass *pass;
     bfft_cpu_distance distances[BFFT_OPERAND_COUNT]; /* by view */
     int threads;
+    bool poor_lanes[BFFT_PASS_MAX_DIMS]; /* the lanes follow these dimensions only if they must */
 } bfft_cpu_sweep_request;
 
 bfft_status bfft_cpu_sweep_init(bfft_cpu_sweep *sweep, const bfft_cpu_context *context,
@@ -95,10 +99,12 @@ bfft_status bfft_cpu_sweep_init(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
 void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from,
                         const bfft_cpu_memory *to, const int64_t *origin, int64_t first,
                         int64_t end, char *scratch, bfft_cpu_prefetch *backlog);
-/* For a sweep of one strip, lists all that it loads. Returns the end of the list. */
-const char **bfft_cpu_sweep_list_loads(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from,
-                                       const int64_t *origin, const char **list);
-/* The most addresses that a list of that many lines has. */
-int64_t bfft_cpu_port_list_size(const bfft_cpu_port *port, int64_t lines);
+/* Lists all that the sweep accesses on one side, as far as it can be prefetched. Returns the end of
+ * the list. */
+const char **bfft_cpu_sweep_list(const bfft_cpu_sweep *sweep, bfft_side side,
+                                 const bfft_cpu_memory *memory, const int64_t *origin,
+                                 const char **list);
+/* The most addresses that such a list has. */
+int64_t bfft_cpu_sweep_list_size(const bfft_cpu_sweep *sweep, bfft_side side);
 
 #endif

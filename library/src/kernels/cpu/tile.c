@@ -128,18 +128,25 @@ static bfft_cpu_tile tile_at(const bfft_cpu_sweep *sweep, cursor *c)
                            &c->at};
 }
 
+/* Returns false if there is none, and the coordinates are back at the first. */
+static bool go_to_next_strip(const bfft_cpu_sweep *sweep, int64_t *at)
+{
+    for (int k = 0; k < sweep->strip_dim_count; k++) {
+        int d = sweep->strip_dims[k];
+        if (++at[d] < sweep->extent[d])
+            return true;
+        at[d] = 0;
+    }
+    return false;
+}
+
 static void advance(const walker *w, cursor *c)
 {
     const bfft_cpu_sweep *sweep = w->sweep;
     if (++c->tile < sweep->tiles_per_strip)
         return;
     c->tile = 0;
-    for (int k = 0; k < sweep->strip_dim_count; k++) {
-        int d = sweep->strip_dims[k];
-        if (++c->at[d] < sweep->extent[d])
-            break;
-        c->at[d] = 0;
-    }
+    go_to_next_strip(sweep, c->at);
     enter_strip(w, c);
 }
 
@@ -196,9 +203,9 @@ static void start_transfer(walker *w, bfft_cpu_transfer *transfer, const bfft_cp
     transfer->scratch = w->scratch;
     transfer->prefetch = &w->prefetch;
     transfer->callback = bfft_cpu_has_callback(&port->side, memory);
-    if (port->gaps && port->row_order && !port->side.store)
+    if ((port->gaps || port->listed) && port->row_order && !port->side.store)
         memset(w->scratch + port->void_at, 0,
-               (size_t)(w->sweep->tile_blocks * w->sweep->block_lines * port->side.element_bytes));
+               (size_t)(port->void_lines * port->side.element_bytes));
     transfer->stream = port->side.store && !bfft_cpu_is_indirect(transfer, false) &&
                        port->distance == BFFT_IN_MEMORY && !memory->in_place;
 }
@@ -217,14 +224,27 @@ static void place_cursor(const walker *w, cursor *c, const int64_t *origin, int6
     enter_strip(w, c);
 }
 
-const char **bfft_cpu_sweep_list_loads(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from,
-                                       const int64_t *origin, const char **list)
+const char **bfft_cpu_sweep_list(const bfft_cpu_sweep *sweep, bfft_side side,
+                                 const bfft_cpu_memory *memory, const int64_t *origin,
+                                 const char **list)
 {
+    const bfft_cpu_port *port = side == BFFT_INPUT ? &sweep->load : &sweep->store;
+    if (!(port->neighbours || port->columns) || !memory->buffers[port->side.view->segments->buffer])
+        return list;
     bfft_cpu_coordinates at;
     memcpy(at, origin, sizeof at);
-    return bfft_cpu_list_memory(
-        &(bfft_cpu_transfer){.sweep = sweep, .port = &sweep->load, .memory = from},
-        &(bfft_cpu_tile){.lines = sweep->lane_extent, .at = &at}, list);
+    const bfft_cpu_transfer transfer = {.sweep = sweep, .port = port, .memory = memory};
+    do
+        list = bfft_cpu_list_memory(&transfer,
+                                    &(bfft_cpu_tile){.lines = sweep->lane_extent, .at = &at}, list);
+    while (go_to_next_strip(sweep, at));
+    return list;
+}
+
+/* Whether the offsets between a view's rows are the same in all strips. */
+static bool keeps_offsets(const bfft_cpu_port *port)
+{
+    return port->side.view->segment_count == 1 && !port->listed;
 }
 
 void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from,
@@ -251,8 +271,8 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
             now = next;
         bfft_cpu_tile tile = tile_at(sweep, &now);
         if (now.tile == 0) {
-            w.load.offsets_valid &= sweep->load.side.view->segment_count == 1;
-            w.store.offsets_valid &= sweep->store.side.view->segment_count == 1;
+            w.load.offsets_valid &= keeps_offsets(&sweep->load);
+            w.store.offsets_valid &= keeps_offsets(&sweep->store);
             add_loose_lines(&w, now.at, 0, now.begin);
         }
         if (t + 1 < end) {

@@ -18,7 +18,8 @@ static bool is_plain_view(const bfft_pass *pass, bfft_side side)
 {
     const bfft_view *view = &pass->views[side];
     const bfft_line *line = &pass->ops[side == BFFT_INPUT ? 0 : pass->op_count - 1].line;
-    if (view->callbacks || view->segment_count > BFFT_CPU_MAX_DIRECT_SEGMENTS ||
+    if (view->callbacks || view->lookup.present ||
+        view->segment_count > BFFT_CPU_MAX_DIRECT_SEGMENTS ||
         view->real != (line->kind == (side == BFFT_INPUT ? BFFT_LINE_R2C : BFFT_LINE_C2R)))
         return false;
     int64_t covered = 0;
