@@ -64,9 +64,7 @@ public:
         const bool meets = made_.middle.kind == BFFT_OP_MEET;
         view.dim = pass_.ops[0].line.dim;
         view.real = made_.middle.real_values || one_in(2);
-        // With no callback a meeting gives back its inputs, and zeros have no relative error.
-        const bool has_gaps = features_.oddities || features_.lookups;
-        view.callbacks = meets ? has_gaps || !one_in(6) : one_in(2);
+        view.callbacks = meets ? !one_in(10) : one_in(2);
         std::vector<int64_t> extent = made_.extents_of(BFFT_MULTIPLIER);
         bfft_segment segment{};
         segment.end = meets && made_.omits_transforms ? pass_.extent[view.dim] : extent[view.dim];
