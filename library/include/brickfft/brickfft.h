@@ -114,12 +114,12 @@ typedef struct bfft_device {
     int index;            /**< among those that this process sees */
 } bfft_device;
 
-/** The brick's buffer points at the element `lower`. A brick may be empty, and its buffer then
- * NULL. All-zero strides mean dense C order, never padded; the real side of an in-place R2C or C2R
- * must state its strides. Otherwise no stride is 0 (it is ignored where the extent is 1). A
- * negative one puts elements below the pointer. In a brick that is written, each stride's size
- * exceeds the largest offset that the smaller ones reach. Bytes that belong to no element, such as
- * halos, are never written. */
+/** The brick's buffer points at the element `lower`, or at its first ghost if it has any. A brick
+ * may be empty, and its buffer then NULL. All-zero strides mean dense C order, never padded; the
+ * real side of an in-place R2C or C2R must state its strides. Otherwise no stride is 0 (it is
+ * ignored where the extent is 1). A negative one puts elements below the pointer. In a brick that
+ * is written, each stride's size exceeds the largest offset that the smaller ones reach. Bytes that
+ * belong to no element, such as halos, are never written. */
 typedef struct bfft_brick {
     int64_t lower[BFFT_MAX_DIMS];  /**< the first index on each axis */
     int64_t upper[BFFT_MAX_DIMS];  /**< one past the last */
@@ -133,7 +133,8 @@ typedef struct bfft_brick {
 typedef struct bfft_list {
     int64_t count; /**< of modes; may be 0 */
     int width;     /**< the indices of one mode: as many as the plan has transformed axes */
-    /** `count` times `width`. On a DFT axis of n points that is not halved, an index is from
+    /** `count` times `width`, mode after mode; they are copied. On a DFT axis of n points that is
+     * not halved, an index is from
      * -(n/2) to n - 1, and i - n is the same mode as i. Any other is from 0 to the last entry. */
     const int64_t *indices;
     int64_t stride[BFFT_MAX_DIMS]; /**< of that brick; all 0 for dense C order */
@@ -151,14 +152,15 @@ typedef struct bfft_list {
 typedef enum bfft_layout {
     /** The default: the boxes and devices of the bricks added to the other side (in place, their
      * strides too), or slabs if there are none. Refused for R2C and C2R where those bricks split
-     * the halved axis or are in place, and likewise for an axis whose two extents differ. If the
-     * other side has lists, a round trip takes the same lists, and any other plan slabs. */
+     * the halved axis or are in place, and likewise for a split axis whose two extents differ. If
+     * the other side has lists, a round trip takes the same lists, and any other plan slabs. */
     BFFT_LAYOUT_SAME,
     BFFT_LAYOUT_SLABS,   /**< axis 0 split */
     BFFT_LAYOUT_PENCILS, /**< axes 0 and 1 split; slabs if there is one axis */
     BFFT_LAYOUT_BLOCKS,  /**< the least surface; a trailing batch axis stays whole */
     /** The planner's own split and strides, which save the exchange back. They may differ between
-     * plans and releases: ask the plan. A plan on one brick keeps dense C order. */
+     * plans and releases: ask the plan. A plan on one brick keeps dense C order. If both sides of
+     * a round trip have it, and they differ only in their coupled extents, they are split alike. */
     BFFT_LAYOUT_FASTEST,
     /** For the output only: every brick is the whole field. Such a plan has no inverse. */
     BFFT_LAYOUT_REPLICATED,
@@ -251,8 +253,8 @@ BFFT_API bfft_status bfft_desc_set_shared_axis(bfft_desc *desc, int axis, int sh
 /** Each brick of the side that is not empty also holds ghosts: `before` entries below its box along
  * the axis, and `after` above it, corners included. Neither may exceed the side's extent. The
  * input's ghosts are added to the elements that they stand for, and the output's get those
- * elements' values. If `wraps` is not 0, ghosts past one end stand for entries at the other;
- * otherwise they are never touched. Boxes leave the ghosts out. Dense strides and buffer sizes
+ * elements' values. If `wraps` is 1, ghosts past one end stand for entries at the other;
+ * if it is 0, they are never touched. Boxes leave the ghosts out. Dense strides and buffer sizes
  * count them, and a buffer points at the first ghost, `lower - before`. Callbacks see ghosts too,
  * with indices that do not wrap. */
 BFFT_API bfft_status bfft_desc_set_ghosts(bfft_desc *desc, bfft_side side, int axis, int64_t before,

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/checks.h"
 #include "device/registry.h"
+#include "problem/lists.h"
 #include "setup/options.h"
 #include "setup/plan.h"
 
@@ -59,10 +60,17 @@ bfft_status bfft_desc_create(bfft_desc **desc, bfft_kind kind, bfft_precision pr
 
 static bfft_status copy_swapped_bricks(bfft_desc *desc, const bfft_plan *plan)
 {
-    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
-        for (int i = 0; i < plan->graph.operands[side].brick_count; i++)
-            BFFT_TRY(bfft_desc_add_brick(desc, side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT,
-                                         &plan->graph.operands[side].bricks[i].brick));
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {
+        const bfft_operand *operand = &plan->problem.operands[side];
+        const bfft_local_operand *local = &plan->graph.operands[side];
+        bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
+        for (const bfft_placed_brick *item = local->bricks;
+             item && item < local->bricks + local->brick_count; item++)
+            BFFT_TRY(operand->listing.lists
+                         ? bfft_desc_add_list(desc, other,
+                                              &operand->listing.lists[item - operand->bricks.items])
+                         : bfft_desc_add_brick(desc, other, &item->brick));
+    }
     return BFFT_OK;
 }
 
@@ -74,6 +82,7 @@ static void invert(bfft_transform *inverse, const bfft_transform *transform)
     }
     for (int side = 0; side < 2; side++) {
         memcpy(inverse->extents[side], transform->extents[!side], sizeof inverse->extents[side]);
+        memcpy(inverse->ghosts[side], transform->ghosts[!side], sizeof inverse->ghosts[side]);
         inverse->formats[side] = transform->formats[!side];
         inverse->planar[side] = transform->planar[!side];
     }
@@ -92,8 +101,9 @@ bfft_status bfft_desc_create_inverse(bfft_desc **desc, const bfft_plan *plan)
         return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the plan's output is replicated, which an input "
                                             "cannot be; describe the inverse yourself");
     if (transform->multiplier)
-        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
-                         "a convolution has no inverse; run it with another multiplier");
+        return BFFT_FAIL(
+            BFFT_ERR_ARGUMENT,
+            "a round trip, such as a convolution, has no inverse; run it with another multiplier");
     bfft_desc *inverse;
     BFFT_TRY(bfft_desc_create(&inverse, opposite[transform->kind], transform->precision,
                               transform->ndim, transform->lengths));
@@ -113,6 +123,12 @@ bfft_status bfft_desc_create_inverse(bfft_desc **desc, const bfft_plan *plan)
     return status;
 }
 
+static void clear_lists(bfft_desc *desc, bfft_side side)
+{
+    while (desc->list_count[side] > 0)
+        free((void *)desc->lists[side][--desc->list_count[side]].indices);
+}
+
 void bfft_desc_destroy(bfft_desc *desc)
 {
     if (!desc)
@@ -121,8 +137,11 @@ void bfft_desc_destroy(bfft_desc *desc)
     bfft_options_free(&desc->options);
     free(desc->comms);
     free(desc->devices);
-    free(desc->bricks[BFFT_OUTPUT]);
-    free(desc->bricks[BFFT_INPUT]);
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
+        clear_lists(desc, side);
+        free(desc->lists[side]);
+        free(desc->bricks[side]);
+    }
     free(desc);
 }
 
@@ -130,7 +149,7 @@ bfft_status bfft_desc_set_axis(bfft_desc *desc, int axis, bfft_axis kind)
 {
     BFFT_REQUIRE(desc);
     BFFT_REQUIRE_INDEX(axis, desc->transform.ndim, "axis");
-    BFFT_REQUIRE_ENUM(kind, bfft_axis, BFFT_AXIS_DFT, BFFT_AXIS_DST4);
+    BFFT_REQUIRE_ENUM(kind, bfft_axis, BFFT_AXIS_DFT, BFFT_AXIS_COUPLED);
     if (kind == BFFT_AXIS_DFT && desc->transform.kind == BFFT_R2R)
         return BFFT_FAIL(BFFT_ERR_ARGUMENT, "axis %d cannot be a DFT axis in R2R; use R2C or C2C",
                          axis);
@@ -160,24 +179,30 @@ bfft_status bfft_desc_set_flags(bfft_desc *desc, unsigned flags)
     return BFFT_OK;
 }
 
+/* Makes room for one more brick or list. The capacity is the next power of two. */
+static bfft_status grow_side(void **items, int count, size_t item_bytes)
+{
+    if (count == BFFT_MAX_BRICKS)
+        return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a process can add at most %d bricks a side",
+                         BFFT_MAX_BRICKS);
+    if (count & (count - 1))
+        return BFFT_OK;
+    void *grown = realloc(*items, (count ? 2 * (size_t)count : 1) * item_bytes);
+    if (!grown)
+        return BFFT_OUT_OF_MEMORY();
+    *items = grown;
+    return BFFT_OK;
+}
+
 bfft_status bfft_desc_add_brick(bfft_desc *desc, bfft_side side, const bfft_brick *brick)
 {
     BFFT_REQUIRE(desc);
     BFFT_REQUIRE(brick);
     BFFT_REQUIRE_SIDE(side);
     BFFT_TRY(bfft_device_check(brick->device));
-    int count = desc->brick_count[side];
-    if (count == BFFT_MAX_BRICKS)
-        return BFFT_FAIL(BFFT_ERR_UNSUPPORTED, "a process can add at most %d bricks a side",
-                         BFFT_MAX_BRICKS);
-    /* The capacity is the next power of two. */
-    if ((count & (count - 1)) == 0) {
-        bfft_brick *grown =
-            realloc(desc->bricks[side], (count ? 2 * (size_t)count : 1) * sizeof *grown);
-        if (!grown)
-            return BFFT_OUT_OF_MEMORY();
-        desc->bricks[side] = grown;
-    }
+    void *bricks = desc->bricks[side];
+    BFFT_TRY(grow_side(&bricks, desc->brick_count[side], sizeof *brick));
+    desc->bricks[side] = bricks;
     /* Entries past the last axis may be uninitialised. */
     bfft_brick *added = &desc->bricks[side][desc->brick_count[side]++];
     *added = (bfft_brick){.device = brick->device};
@@ -189,11 +214,53 @@ bfft_status bfft_desc_add_brick(bfft_desc *desc, bfft_side side, const bfft_bric
     return BFFT_OK;
 }
 
+static bfft_status check_list(const bfft_desc *desc, const bfft_list *list)
+{
+    if (list->count < 0 || list->count > BFFT_MAX_LISTED)
+        return BFFT_FAIL(list->count < 0 ? BFFT_ERR_ARGUMENT : BFFT_ERR_UNSUPPORTED,
+                         "the count of the list is %" PRId64 "; a list has 0 to %" PRId64 " modes",
+                         list->count, BFFT_MAX_LISTED);
+    if (list->width < 1 || list->width > desc->transform.ndim)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "the width of the list is %d; it is the number of transformed axes, from "
+                         "1 to %d",
+                         list->width, desc->transform.ndim);
+    if (list->count > 0 && !list->indices)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "the list has %" PRId64 " modes, but indices is NULL",
+                         list->count);
+    return bfft_device_check(list->device);
+}
+
+bfft_status bfft_desc_add_list(bfft_desc *desc, bfft_side side, const bfft_list *list)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE(list);
+    BFFT_REQUIRE_SIDE(side);
+    BFFT_TRY(check_list(desc, list));
+    void *lists = desc->lists[side];
+    BFFT_TRY(grow_side(&lists, desc->list_count[side], sizeof *list));
+    desc->lists[side] = lists;
+    size_t bytes = (size_t)(list->count * list->width) * sizeof *list->indices;
+    int64_t *indices = NULL;
+    if (bytes) {
+        indices = malloc(bytes);
+        if (!indices)
+            return BFFT_OUT_OF_MEMORY();
+        memcpy(indices, list->indices, bytes);
+    }
+    bfft_list *added = &desc->lists[side][desc->list_count[side]++];
+    *added = (bfft_list){
+        .count = list->count, .width = list->width, .indices = indices, .device = list->device};
+    memcpy(added->stride, list->stride, (size_t)desc->transform.ndim * sizeof *list->stride);
+    return BFFT_OK;
+}
+
 bfft_status bfft_desc_clear_bricks(bfft_desc *desc, bfft_side side)
 {
     BFFT_REQUIRE(desc);
     BFFT_REQUIRE_SIDE(side);
     desc->brick_count[side] = 0;
+    clear_lists(desc, side);
     return BFFT_OK;
 }
 
@@ -201,7 +268,7 @@ bfft_status bfft_desc_set_layout(bfft_desc *desc, bfft_side side, bfft_layout la
 {
     BFFT_REQUIRE(desc);
     BFFT_REQUIRE_SIDE(side);
-    BFFT_REQUIRE_ENUM(layout, bfft_layout, BFFT_LAYOUT_SAME, BFFT_LAYOUT_REPLICATED);
+    BFFT_REQUIRE_ENUM(layout, bfft_layout, BFFT_LAYOUT_SAME, BFFT_LAYOUT_FASTEST_C_ORDER);
     if (layout == BFFT_LAYOUT_REPLICATED && side == BFFT_INPUT)
         return BFFT_FAIL(BFFT_ERR_ARGUMENT, "BFFT_LAYOUT_REPLICATED is only for the output");
     desc->transform.layouts[side] = layout;

@@ -1,4 +1,4 @@
-/* Entry points that describe what solvers need: padding, formats and convolution. */
+/* Entry points that describe what solvers need: padding, formats, ghosts and round trips. */
 #include "base/checks.h"
 #include "problem/desc.h"
 
@@ -70,14 +70,52 @@ bfft_status bfft_desc_set_convolution(bfft_desc *desc, bfft_multiplier multiplie
         BFFT_REQUIRE_ENUM(multiplier, bfft_multiplier, BFFT_MULTIPLIER_REAL,
                           BFFT_MULTIPLIER_COMPLEX);
     bfft_kind kind = desc->transform.kind;
-    if (multiplier && (kind == BFFT_C2C_BACKWARD || kind == BFFT_C2R))
-        return BFFT_FAIL(
-            BFFT_ERR_ARGUMENT,
-            "a convolution is described by its forward half: C2C_FORWARD, R2C or R2R, not %s",
-            bfft_kind_name(kind));
     if (multiplier == BFFT_MULTIPLIER_COMPLEX && kind == BFFT_R2R)
         return BFFT_FAIL(BFFT_ERR_ARGUMENT,
                          "the spectrum of R2R is real, so use BFFT_MULTIPLIER_REAL");
+    if (multiplier == BFFT_MULTIPLIER_COMPLEX && kind == BFFT_C2R)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "a round trip of C2R multiplies in real space, so use "
+                         "BFFT_MULTIPLIER_REAL; a convolution of real fields is R2C");
     desc->transform.multiplier = multiplier;
+    return BFFT_OK;
+}
+
+static void include_axis(bfft_dims *axes, int axis, int included)
+{
+    *axes = included ? *axes | bfft_dim(axis) : *axes & ~bfft_dim(axis);
+}
+
+bfft_status bfft_desc_set_shared_axis(bfft_desc *desc, int axis, int shared)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE_INDEX(axis, desc->transform.ndim, "axis");
+    include_axis(&desc->transform.shared_axes, axis, shared);
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_whole_axis(bfft_desc *desc, bfft_side side, int axis, int whole)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE_SIDE(side);
+    BFFT_REQUIRE_INDEX(axis, desc->transform.ndim, "axis");
+    include_axis(&desc->transform.whole_axes[side], axis, whole);
+    return BFFT_OK;
+}
+
+bfft_status bfft_desc_set_ghosts(bfft_desc *desc, bfft_side side, int axis, int64_t before,
+                                 int64_t after, int wraps)
+{
+    BFFT_REQUIRE(desc);
+    BFFT_REQUIRE_SIDE(side);
+    BFFT_REQUIRE_INDEX(axis, desc->transform.ndim, "axis");
+    if (before < 0 || after < 0)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "the %s has %" PRId64 " ghosts before and %" PRId64
+                         " after on axis %d; neither may be negative",
+                         bfft_side_name(side), before, after, axis);
+    if (wraps != 0 && wraps != 1)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT, "%s: wraps is %d; it must be 0 or 1", __func__, wraps);
+    desc->transform.ghosts[side][axis] = (bfft_ghosts){before, after, wraps && (before || after)};
     return BFFT_OK;
 }

@@ -121,6 +121,12 @@ static inline bfft_status bfft_group_blame(const bfft_group *group, bfft_status 
 }
 /* Gives every rank the status and the message of the lowest rank that failed, or has a fault. */
 BFFT_API bfft_status bfft_internal_group_agree(bfft_group *group, bfft_status status);
+/* Agreement never hides this rank's own failure; saying so lets static analysis see it. */
+static inline bfft_status bfft_group_agree_with_own(bfft_group *group, bfft_status own)
+{
+    bfft_status agreed = bfft_internal_group_agree(group, own);
+    return agreed != BFFT_OK ? agreed : own;
+}
 /* Agrees on a failure that only this rank may have, and names the rank in the message. */
 static inline bfft_status bfft_group_agree_and_blame(bfft_group *group, bfft_status status)
 {

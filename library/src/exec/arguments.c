@@ -58,6 +58,12 @@ static bfft_status check_buffer(const bfft_run_state *run, int number)
     const bfft_buffer *buffer = &run->program->job.graph->buffers[number];
     if (buffer->imaginary)
         return check_imaginary(run, number);
+    if (buffer->operand == BFFT_MIDDLE &&
+        bfft_transform_coupled_axis(&run->program->job.problem->transform) >= 0)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "the plan has a coupled axis, so multiplier brick %d needs a callback; "
+                         "see bfft_exec_set_multiply",
+                         buffer->brick);
     if (run->pointers[number])
         return check_address(run->program, number, run->pointers[number]);
     const char *name = bfft_side_name(buffer->operand);

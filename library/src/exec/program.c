@@ -42,11 +42,15 @@ static int64_t find_alignment(const bfft_program *program, const bfft_buffer *bu
 static bfft_status measure_user_buffers(bfft_program *program)
 {
     const bfft_graph *graph = program->job.graph;
-    int ndim = program->job.problem->transform.ndim, culprit;
+    const bfft_transform *transform = &program->job.problem->transform;
+    int ndim = transform->ndim, culprit;
     BFFT_POOL_NEW(program->job.pool, program->user_buffers, graph->user_buffer_count);
     for (int i = 0; i < graph->user_buffer_count; i++) {
         const bfft_buffer *buffer = &graph->buffers[i];
-        const bfft_brick *brick = &graph->operands[buffer->operand].bricks[buffer->brick].brick;
+        bfft_brick held =
+            bfft_brick_with_ghosts(transform, buffer->operand,
+                                   &graph->operands[buffer->operand].bricks[buffer->brick].brick);
+        const bfft_brick *brick = &held;
         bfft_box box = bfft_brick_box(brick, ndim);
         int64_t bytes = program->job.problem->operands[buffer->operand].element_bytes;
         int64_t span = bfft_brick_span(brick, ndim), below = bfft_brick_reach_below(brick, ndim);
@@ -182,6 +186,14 @@ static bfft_status fill_chirp(const bfft_program *program, const bfft_chirp_fill
     return status;
 }
 
+static bfft_status upload_table(const bfft_program *program, const bfft_upload *upload)
+{
+    const bfft_buffer *table = &program->job.graph->buffers[upload->buffer];
+    const bfft_open_device *device = bfft_program_device(program, table->place);
+    void *memory = program->pointers[upload->buffer];
+    return memory ? device->backend->upload(device, memory, upload->bytes, table->bytes) : BFFT_OK;
+}
+
 static bool is_harmless(const bfft_graph *graph, const bfft_tree_node *node)
 {
     if (node->setup)
@@ -249,6 +261,8 @@ bfft_status bfft_program_prepare(bfft_program *program)
     BFFT_TRY(prepare_nodes(program));
     for (int i = 0; i < graph->fill_count; i++)
         BFFT_TRY(fill_chirp(program, &graph->fills[i]));
+    for (int i = 0; i < graph->upload_count; i++)
+        BFFT_TRY(upload_table(program, &graph->uploads[i]));
 
     program->host_only = job->problem->place_count == 1 && !bfft_device_is_gpu(job->devices);
     while (program->harmless_count < graph->node_count &&

@@ -16,7 +16,8 @@ static double total_scale(const bfft_transform *transform)
     double size = 1;
     for (int axis = 0; axis < transform->ndim; axis++) {
         bfft_line line = bfft_transform_line(transform, axis);
-        if ((transform->flags & BFFT_NORMALIZE) && transform->axes[axis] != BFFT_AXIS_BATCH)
+        if ((transform->flags & BFFT_NORMALIZE) &&
+            (bfft_transformed_axes(transform) & bfft_dim(axis)))
             size *= (double)bfft_line_logical_length(&line);
     }
     return transform->scale / size;
@@ -26,12 +27,13 @@ static double total_scale(const bfft_transform *transform)
 static double input_growth(const bfft_problem *problem)
 {
     const bfft_transform *transform = &problem->transform;
-    bool backward = bfft_transform_is_backward(transform);
+    bool backward =
+        bfft_transform_is_backward(transform) && !bfft_transform_is_round_trip(transform);
     double growth = 1;
     for (int axis = 0; axis < transform->ndim && backward && (transform->flags & BFFT_NORMALIZE);
          axis++) {
         bfft_line line = bfft_transform_line(transform, axis);
-        growth *= transform->axes[axis] == BFFT_AXIS_BATCH ? 1 : bfft_line_growth(problem, &line);
+        growth *= bfft_line_growth(problem, &line);
     }
     return growth;
 }
@@ -208,11 +210,22 @@ static bfft_status add_multiplier(bfft_builder *b, bfft_shape shape, const bfft_
                 BFFT_TRY(bfft_split_evenly(b, &shape.box, 0, &split));
             else if (step->line.kind != BFFT_LINE_COPY)
                 BFFT_TRY(bfft_split_resize(b, &split, dim, shape.box.upper[dim], &split));
+            if (step->middle == BFFT_OP_MEET && step > stage->steps)
+                dim = step[-1].line.dim;
             if (bfft_step_is_round_trip(step))
                 return bfft_middle_field_add(b, BFFT_MULTIPLIER, &shape, &split, dim,
                                              &step->multiplier);
         }
     }
+}
+
+/* The three steps of a meeting may share a pass. */
+static bool is_one_pass(const bfft_route *route)
+{
+    const bfft_stage *stage = route->stages;
+    return route->count == 1 && !stage->spread &&
+           (stage->step_count == 1 ||
+            (stage->step_count == 3 && stage->steps[1].middle == BFFT_OP_MEET));
 }
 
 static bfft_status build(bfft_builder *b)
@@ -226,7 +239,7 @@ static bfft_status build(bfft_builder *b)
     BFFT_TRY(bfft_field_split(b, &source, &from));
     BFFT_TRY(bfft_field_split(b, &target, &to));
     bool replicated = transform->layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED && to.count > 1;
-    BFFT_TRY(bfft_route_find(b, BFFT_INPUT, &from, replicated ? NULL : &to, route));
+    BFFT_TRY(bfft_route_find(b, BFFT_INPUT, &from, replicated ? NULL : &to, 0, route));
     note_premises(b);
     BFFT_TRY(record_route(b, route));
 
@@ -237,8 +250,7 @@ static bfft_status build(bfft_builder *b)
     b->loads_first = (transform->flags & BFFT_IN_PLACE) &&
                      ((transform->flags & (BFFT_LOAD_CALLBACKS | BFFT_STORE_CALLBACKS)) ||
                       !lines_stay_put(b, route, &source, &target));
-    if (b->loads_first && !replicated && route->count == 1 && last->step_count == 1 &&
-        !last->spread) {
+    if (b->loads_first && !replicated && is_one_pass(route)) {
         last->steps[last->step_count++] = bfft_copy_step();
         BFFT_TRY(
             bfft_choice_add(b, "a copy at the end, because in place all loads must come first"));

@@ -14,7 +14,7 @@ static void describe_problem(const bfft_problem *problem, bfft_text *text)
         bfft_text_add(text, "%s%" PRId64, axis ? " x " : "", line.length);
         if (transform->axes[axis] != BFFT_AXIS_DFT)
             bfft_text_add(text, " (%s)",
-                          bfft_line_is_trig(&line) ? bfft_line_facts(&line)->name : "batch");
+                          line.kind == BFFT_LINE_COPY ? "batch" : bfft_line_facts(&line)->name);
     }
     if (bfft_transform_is_round_trip(transform))
         bfft_text_add(text, ", and back");
@@ -66,6 +66,10 @@ static void describe_view(const bfft_graph *graph, const bfft_pass *pass, bfft_s
     }
     if (view->segment_count > 1)
         bfft_text_add(text, " in %d segments", view->segment_count);
+    if (view->lookup.present)
+        bfft_text_add(text, " (listed)");
+    if (view->adds)
+        bfft_text_add(text, " (added)");
     bfft_modulation_kind modulation = bfft_pass_modulation(pass, side)->kind;
     if (modulation != BFFT_MODULATE_NONE)
         bfft_text_add(text, " (%s)",
@@ -81,13 +85,20 @@ static void describe_pass(const bfft_graph *graph, const bfft_problem *problem,
     for (int d = 0; d < pass->ndim; d++)
         count *= pass->extent[d];
     bfft_text_add(text, "pass on %s", problem->places[node->place].name.text);
-    for (int i = 0; i < (bfft_pass_is_plane(pass) ? 2 : 1); i++) {
+    int line_count = bfft_pass_is_plane(pass) ? 2 : bfft_pass_line_count(pass) > 0;
+    for (int i = 0; i < line_count; i++) {
         const bfft_line *line = &bfft_pass_transform(pass, i)->line;
         bfft_text_add(text, "%s %s %" PRId64, i ? " and" : ",", bfft_line_facts(line)->name,
                       line->length);
         count /= line->length;
     }
-    if (bfft_pass_middle(pass))
+    const bfft_op *meeting = bfft_pass_meeting(pass);
+    if (meeting) {
+        bfft_text_add(text, ", meeting of %" PRId64 " in and %" PRId64 " out",
+                      meeting->entries[BFFT_INPUT], meeting->entries[BFFT_OUTPUT]);
+        count /= meeting->line.length;
+    }
+    if (bfft_pass_middle(pass) && line_count)
         bfft_text_add(text, " and back");
     bfft_text_add(text, ", %" PRId64 " times, from ", count);
     describe_view(graph, pass, BFFT_INPUT, text);

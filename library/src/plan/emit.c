@@ -23,6 +23,11 @@ static bool is_copy(const emitter *e)
     return !e->pointwise && e->steps[0].line.kind == BFFT_LINE_COPY;
 }
 
+static bool meets_alone(const emitter *e)
+{
+    return e->steps[0].line.kind == BFFT_LINE_COUPLED;
+}
+
 static int compare_segments(const void *left, const void *right)
 {
     const bfft_segment *a = left, *b = right;
@@ -30,7 +35,7 @@ static int compare_segments(const void *left, const void *right)
 }
 
 static bfft_segment make_segment(const bfft_piece *piece, const bfft_shape *shape, int dim,
-                                 int64_t origin)
+                                 int64_t origin, bool keeps_stride)
 {
     bfft_segment segment = {.begin = piece->box.lower[dim] - origin,
                             .end = piece->box.upper[dim] - origin,
@@ -46,7 +51,7 @@ static bfft_segment make_segment(const bfft_piece *piece, const bfft_shape *shap
         segment.index[shape->axis_of[d]] += piece->index_at[d];
     }
     /* A lone position has no stride of its own, and any will do. */
-    if (segment.stride[dim] == 0)
+    if (segment.stride[dim] == 0 && !keeps_stride)
         segment.stride[dim] = 1;
     return segment;
 }
@@ -159,8 +164,8 @@ static bfft_status make_view(const emitter *e, bfft_side side, const bfft_box *p
         if (!bfft_box_overlaps(&piece->box, part))
             continue;
         bfft_piece clipped = bfft_piece_clip(piece, part);
-        view->segments[view->segment_count++] =
-            make_segment(&clipped, &field->shape, dim, part->lower[dim]);
+        view->segments[view->segment_count++] = make_segment(
+            &clipped, &field->shape, dim, part->lower[dim], side == BFFT_MIDDLE && meets_alone(e));
         BFFT_TRY(bfft_node_use(b, node, piece->buffer));
         if (piece->user) {
             node->uses[side] = (bfft_brick_use){true, b->graph->buffers[piece->buffer].brick};
@@ -195,6 +200,8 @@ static void name_phase(const emitter *e, char *name, size_t size)
     const int *axis_of = e->fields[0]->shape.axis_of;
     if (is_copy(e))
         snprintf(name, size, "copy");
+    else if (meets_alone(e))
+        snprintf(name, size, "meet along axis %d", axis_of[e->dims[0]]);
     else if (bfft_step_is_round_trip(&e->steps[0]))
         snprintf(name, size, "convolve axis %d", axis_of[e->dims[0]]);
     else if (e->step_count == 1)
@@ -204,7 +211,7 @@ static void name_phase(const emitter *e, char *name, size_t size)
 }
 
 /* Adds the op in the middle of a round trip. Its operand has one brick for each cell. */
-static bfft_status add_middle(const emitter *e, bfft_op_kind kind, const bfft_box *part,
+static bfft_status add_middle(const emitter *e, const bfft_step *step, const bfft_box *part,
                               bfft_tree_node *node)
 {
     const bfft_pieces *bricks = &e->fields[BFFT_MULTIPLIER]->pieces;
@@ -214,14 +221,17 @@ static bfft_status add_middle(const emitter *e, bfft_op_kind kind, const bfft_bo
     e->b->last_middle_piece = index;
     bool real_values = bricks->items[index].user &&
                        bfft_transform_side_is_real(&e->b->problem->transform, BFFT_MIDDLE);
-    bfft_pass_add_op(&node->pass,
-                     (bfft_op){.kind = kind, .view = BFFT_MULTIPLIER, .real_values = real_values});
+    bfft_pass_add_op(&node->pass, (bfft_op){.kind = step->middle,
+                                            .line = step->coupled,
+                                            .entries = {step->entries[0], step->entries[1]},
+                                            .view = BFFT_MULTIPLIER,
+                                            .real_values = real_values});
     return make_view(e, BFFT_MULTIPLIER, part, &index, 1, node);
 }
 
 static void add_transform(const emitter *e, bfft_line line, bfft_window window, bfft_pass *pass)
 {
-    if (e->pointwise)
+    if (e->pointwise || meets_alone(e))
         return;
     if (line.kind == BFFT_LINE_COPY)
         line = (bfft_line){BFFT_LINE_COPY, e->dims[0], pass->extent[e->dims[0]]};
@@ -239,7 +249,7 @@ static bfft_status add_steps(const emitter *e, const bfft_box *part, bfft_tree_n
                       &node->pass);
         node->pass.scale *= step->scale;
         if (bfft_step_is_round_trip(step)) {
-            BFFT_TRY(add_middle(e, step->middle, part, node));
+            BFFT_TRY(add_middle(e, step, part, node));
             add_transform(e, bfft_line_inverse(&step->line), (bfft_window){0, 0}, &node->pass);
         }
     }
@@ -400,9 +410,13 @@ static bfft_status emit(emitter *e, const bfft_cell *cell, const bfft_field *sou
     else
         for (int i = 0; i < e->step_count; i++)
             region.upper[e->steps[i].line.dim] = e->steps[i].line.length;
+    bfft_dims uncut = bfft_dim(e->dims[0]) | bfft_dim(e->dims[1]);
+    if (e->steps->middle == BFFT_OP_MEET) {
+        region.upper[e->steps->coupled.dim] = e->steps->coupled.length;
+        uncut |= bfft_dim(e->steps->coupled.dim);
+    }
     int first = e->b->graph->node_count;
-    BFFT_TRY(bfft_partition(&region, bfft_dim(e->dims[0]) | bfft_dim(e->dims[1]), boxes, count,
-                            visit_part, e));
+    BFFT_TRY(bfft_partition(&region, uncut, boxes, count, visit_part, e));
     join_and_simplify(e->b, e->place, first);
     return BFFT_OK;
 }

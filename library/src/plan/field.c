@@ -43,6 +43,14 @@ bfft_status bfft_pieces_add_range(bfft_builder *b, bfft_pieces *pieces, const bf
     return bfft_pieces_add_within(b, pieces, &(bfft_pieces){1, &whole}, &range);
 }
 
+bool bfft_pieces_span(const bfft_pieces *pieces, int dim, int64_t extent)
+{
+    for (int i = 0; i < pieces->count; i++)
+        if (bfft_box_extent(&pieces->items[i].box, dim) != extent)
+            return false;
+    return true;
+}
+
 void bfft_piece_reverse(bfft_piece *piece, int dim, int64_t sum)
 {
     int64_t last = bfft_box_extent(&piece->box, dim) - 1;
@@ -248,15 +256,21 @@ bfft_status bfft_field_of_side(bfft_builder *b, bfft_side side, bfft_field *fiel
 static bfft_placed_brick middle_brick(const bfft_builder *b, const bfft_shape *shape,
                                       const bfft_cell *cell, int line_dim)
 {
+    const bfft_transform *transform = &b->problem->transform;
     bfft_brick brick = {.device = b->problem->places[cell->place].device};
+    bfft_box stored = cell->box;
     for (int axis = 0; axis < shape->ndim; axis++) {
+        bool shared =
+            (transform->shared_axes & bfft_dim(axis)) || transform->axes[axis] == BFFT_AXIS_COUPLED;
         brick.lower[axis] = cell->box.lower[axis];
         brick.upper[axis] = cell->box.upper[axis];
-        brick.stride[axis] = 1;
+        brick.stride[axis] = !shared;
+        if (shared)
+            stored = bfft_box_with_range(&stored, axis, 0, 1);
     }
     int order[BFFT_BOX_DIMS];
     int count = order_for_reading(
-        shape, &cell->box, bfft_rules_of(b, cell->place)->faster_than_middle_line, line_dim, order);
+        shape, &stored, bfft_rules_of(b, cell->place)->faster_than_middle_line, line_dim, order);
     for (int k = 1; k < count; k++)
         brick.stride[order[k]] =
             brick.stride[order[k - 1]] * bfft_box_extent(&cell->box, order[k - 1]);

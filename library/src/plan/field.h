@@ -56,6 +56,9 @@ bfft_status bfft_pieces_add_range(bfft_builder *b, bfft_pieces *pieces, const bf
 bfft_status bfft_pieces_add_within(bfft_builder *b, bfft_pieces *pieces, const bfft_pieces *more,
                                    const bfft_box *box);
 
+/* Whether each of them has all `extent` positions of `dim`. */
+bool bfft_pieces_span(const bfft_pieces *pieces, int dim, int64_t extent);
+
 bfft_piece bfft_piece_clip(const bfft_piece *piece, const bfft_box *box);
 /* Sees the coordinate c of a piece as `sum` - c. */
 void bfft_piece_reverse(bfft_piece *piece, int dim, int64_t sum);

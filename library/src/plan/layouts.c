@@ -6,6 +6,7 @@
 #include "geometry/grid.h"
 #include "plan/route/fastest.h"
 #include "problem/bricks.h"
+#include "problem/lists.h"
 
 #include <inttypes.h>
 
@@ -35,6 +36,15 @@ static bfft_status resize_brick(const bfft_problem *problem, bfft_side side, int
     return BFFT_OK;
 }
 
+static bool ghosts_match(const bfft_transform *transform)
+{
+    const bfft_ghosts *in = transform->ghosts[BFFT_INPUT], *out = transform->ghosts[BFFT_OUTPUT];
+    for (int axis = 0; axis < transform->ndim; axis++)
+        if (in[axis].before != out[axis].before || in[axis].after != out[axis].after)
+            return false;
+    return true;
+}
+
 static bfft_status copy_other_side(bfft_problem *problem, bfft_side side, bfft_pool *pool)
 {
     const bfft_transform *transform = &problem->transform;
@@ -49,6 +59,11 @@ static bfft_status copy_other_side(bfft_problem *problem, bfft_side side, bfft_p
                          "types or extents differ; add them, or set a layout",
                          bfft_kind_name(transform->kind), bfft_side_name(side),
                          bfft_side_name(other));
+    if (in_place && !ghosts_match(transform))
+        return BFFT_FAIL(BFFT_ERR_LAYOUT,
+                         "in place, the %s cannot take its bricks from the %s, since their ghosts "
+                         "differ; add them, or set a layout",
+                         bfft_side_name(side), bfft_side_name(other));
     bfft_brick_list *list = &problem->operands[side].bricks;
     list->count = problem->operands[other].bricks.count;
     BFFT_POOL_NEW(pool, list->items, list->count);
@@ -56,20 +71,36 @@ static bfft_status copy_other_side(bfft_problem *problem, bfft_side side, bfft_p
         list->items[i] = problem->operands[other].bricks.items[i];
         BFFT_TRY(resize_brick(problem, side, i, &field, &other_field));
         if (!in_place)
-            bfft_brick_set_dense(&list->items[i].brick, transform->ndim, NULL);
+            bfft_brick_set_dense_with_ghosts(transform, side, &list->items[i].brick, NULL);
+    }
+    if (problem->operands[other].listing.lists) {
+        BFFT_TRY(bfft_lists_check_side(transform, side));
+        problem->operands[side].listing = problem->operands[other].listing;
     }
     /* Strides that were only read are now written too, which asks more of them. */
     return in_place ? bfft_bricks_check_added(problem, side, pool) : BFFT_OK;
 }
 
-static bfft_dims split_axes(const bfft_transform *transform, bfft_layout layout)
+/* The first few of the axes that need not stay whole. There may be none. */
+static bfft_dims split_axes(const bfft_transform *transform, bfft_side side)
 {
-    int count = 1;
-    if (layout == BFFT_LAYOUT_PENCILS && transform->ndim > 1)
-        count = 2;
-    if (layout == BFFT_LAYOUT_BLOCKS && transform->ndim > 1)
-        count = transform->ndim - (transform->axes[transform->ndim - 1] == BFFT_AXIS_BATCH);
-    return bfft_dim(count) - 1;
+    int axes[BFFT_MAX_DIMS], count = 0;
+    for (int axis = 0; axis < transform->ndim; axis++)
+        if (!(bfft_transform_whole_axes(transform, side) & bfft_dim(axis)))
+            axes[count++] = axis;
+    bfft_layout layout = transform->layouts[side];
+    int taken = layout == BFFT_LAYOUT_PENCILS ? 2 : 1;
+    if (layout == BFFT_LAYOUT_BLOCKS && count > 1)
+        taken = count - (transform->axes[axes[count - 1]] == BFFT_AXIS_BATCH);
+    bfft_dims split = 0;
+    for (int i = 0; i < taken && i < count; i++)
+        split |= bfft_dim(axes[i]);
+    return split;
+}
+
+static bool is_fastest(bfft_layout layout)
+{
+    return layout == BFFT_LAYOUT_FASTEST || layout == BFFT_LAYOUT_FASTEST_C_ORDER;
 }
 
 static void set_strides(const bfft_problem *problem, bfft_side side, bfft_brick *brick,
@@ -78,11 +109,11 @@ static void set_strides(const bfft_problem *problem, bfft_side side, bfft_brick 
     const bfft_transform *transform = &problem->transform;
     int halved = bfft_transform_halved_axis(transform);
     bool padded = bfft_transform_changes_type(transform) && (transform->flags & BFFT_IN_PLACE) &&
-                  problem->operands[side].real &&
+                  problem->operands[side].real && !bfft_transform_ghost_axes(transform, side) &&
                   brick->upper[halved] - brick->lower[halved] == transform->lengths[halved];
     if (padded)
         brick->upper[halved] = 2 * (transform->lengths[halved] / 2 + 1);
-    bfft_brick_set_dense(brick, transform->ndim, order);
+    bfft_brick_set_dense_with_ghosts(transform, side, brick, order);
     if (padded)
         brick->upper[halved] = transform->lengths[halved];
 }
@@ -94,7 +125,9 @@ static bfft_status choose_grid(const bfft_problem *problem, bfft_side side, cons
     const int *parts = transform->grids[side];
     bfft_layout layout = transform->layouts[side];
     bool chosen = !parts[0] && layout != BFFT_LAYOUT_REPLICATED;
-    *grid = bfft_grid_choose(field, split_axes(transform, layout),
+    /* With nothing else to split, the last entry gets all of a dimension that is not in use. */
+    bfft_dims allowed = split_axes(transform, side);
+    *grid = bfft_grid_choose(field, allowed ? allowed : bfft_dim(BFFT_MAX_DIMS),
                              chosen ? problem->entry_count : 1, BFFT_GRID_LEAST_SURFACE);
     double count = 1;
     for (int axis = 0; parts[0] && axis < transform->ndim; axis++) {
@@ -118,7 +151,7 @@ static bfft_status split_over_entries(bfft_problem *problem, const bfft_request 
     bfft_box *boxes = NULL;
     bfft_grid grid;
     int order[BFFT_BOX_DIMS];
-    if (layout == BFFT_LAYOUT_FASTEST && problem->entry_count > 1) {
+    if (is_fastest(layout) && split_axes(transform, side) && problem->entry_count > 1) {
         BFFT_POOL_NEW(pool, boxes, problem->entry_count);
         BFFT_TRY(bfft_layout_fastest(problem, request, side, boxes, order));
     } else {
@@ -133,11 +166,19 @@ static bfft_status split_over_entries(bfft_problem *problem, const bfft_request 
         list->items[i].place = problem->entry_places[i];
         brick->device = problem->places[problem->entry_places[i]].device;
         bfft_box box = boxes ? boxes[i] : bfft_grid_part(&grid, &field, i);
+        if (bfft_box_extent(&box, BFFT_MAX_DIMS) == 0)
+            box = (bfft_box){0};
         for (int axis = 0; axis < transform->ndim; axis++) {
             brick->lower[axis] = box.lower[axis];
             brick->upper[axis] = box.upper[axis];
         }
-        set_strides(problem, side, brick, boxes ? order : NULL);
+        set_strides(problem, side, brick, boxes && layout == BFFT_LAYOUT_FASTEST ? order : NULL);
+        bfft_brick held = bfft_brick_with_ghosts(transform, side, brick);
+        if (bfft_brick_span(&held, transform->ndim) < 0)
+            return BFFT_FAIL(BFFT_ERR_UNSUPPORTED,
+                             "with its ghosts, a brick of the %s would have more than %" PRId64
+                             " elements",
+                             bfft_side_name(side), 2 * BFFT_MAX_ELEMENTS);
     }
     return BFFT_OK;
 }
@@ -149,13 +190,14 @@ static bfft_status apply_layouts(bfft_problem *problem, const bfft_request *requ
     const bool added[2] = {problem->operands[0].bricks.count > 0,
                            problem->operands[1].bricks.count > 0};
     /* FASTEST follows from the other side, so it goes last. */
-    int first =
-        layouts[BFFT_INPUT] == BFFT_LAYOUT_FASTEST && layouts[BFFT_OUTPUT] != BFFT_LAYOUT_FASTEST;
+    int first = is_fastest(layouts[BFFT_INPUT]) && !is_fastest(layouts[BFFT_OUTPUT]);
     for (int i = 0; i < 2; i++) {
         bfft_side side = (bfft_side)(i ^ first);
         if (added[side])
             continue;
-        if (layouts[side] == BFFT_LAYOUT_SAME && added[!side])
+        bool can_copy = !problem->operands[!side].listing.lists ||
+                        bfft_transform_is_round_trip(&problem->transform);
+        if (layouts[side] == BFFT_LAYOUT_SAME && added[!side] && can_copy)
             BFFT_TRY(copy_other_side(problem, side, pool));
         else
             BFFT_TRY(split_over_entries(problem, request, side, pool));
@@ -167,9 +209,12 @@ bfft_status bfft_problem_complete(bfft_problem *problem, const bfft_request *req
                                   bfft_pool *pool)
 {
     bfft_operands_describe(problem->operands, &problem->transform);
-    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++)
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
         if (problem->operands[side].bricks.count)
             BFFT_TRY(bfft_bricks_check_added(problem, side, pool));
+        if (problem->operands[side].listing.lists)
+            BFFT_TRY(bfft_lists_check(problem, side));
+    }
     BFFT_TRY(apply_layouts(problem, request, pool));
     return problem->transform.flags & BFFT_IN_PLACE ? bfft_bricks_check_in_place(problem) : BFFT_OK;
 }

@@ -100,6 +100,22 @@ bfft_status bfft_split_bundle(bfft_builder *b, const bfft_split *split, bfft_spl
     return BFFT_OK;
 }
 
+bool bfft_feeds_all_places(const bfft_builder *b, const bfft_box *box, bfft_dims whole)
+{
+    int64_t lines = bfft_box_volume_without(box, whole);
+    return lines >= b->active_count && 2 * bfft_round_up(lines, b->active_count) <= 3 * lines;
+}
+
+bfft_dims bfft_dims_to_keep(const bfft_builder *b, const bfft_box *box, bfft_dims whole,
+                            bfft_dims wished)
+{
+    bfft_dims kept = 0;
+    for (int d = 0; d < BFFT_BOX_DIMS; d++)
+        if ((wished & bfft_dim(d)) && bfft_feeds_all_places(b, box, whole | kept | bfft_dim(d)))
+            kept |= bfft_dim(d);
+    return kept;
+}
+
 /* Appends a cell for each of `places`; the split has room. */
 static void add_cells(bfft_split *split, const bfft_box *box, bfft_dims whole, const int *places,
                       int count)

@@ -31,6 +31,11 @@ bfft_status bfft_split_resize(bfft_builder *b, const bfft_split *split, int dim,
  * `bundles` that has cell i. */
 bfft_status bfft_split_bundle(bfft_builder *b, const bfft_split *split, bfft_split *bundles,
                               int **bundle_of);
+/* Whether all active places get a fair share of a box if those dimensions are uncut. */
+bool bfft_feeds_all_places(const bfft_builder *b, const bfft_box *box, bfft_dims whole);
+/* Those of the `wished` dimensions that can stay uncut too, while all active places are fed. */
+bfft_dims bfft_dims_to_keep(const bfft_builder *b, const bfft_box *box, bfft_dims whole,
+                            bfft_dims wished);
 /* Splits a box evenly over the active places, and leaves the `whole` dimensions uncut. */
 bfft_status bfft_split_evenly(bfft_builder *b, const bfft_box *box, bfft_dims whole,
                               bfft_split *split);

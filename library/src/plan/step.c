@@ -8,6 +8,35 @@
 /* From here on, a place with one line more than its share holds much more memory. */
 #define MIN_BALANCED_LENGTH 65536
 
+bfft_step bfft_axis_step(const bfft_transform *transform, bfft_side start, bfft_side end, int axis)
+{
+    bfft_line line = bfft_transform_line(transform, axis);
+    return (bfft_step){.line = start == BFFT_INPUT ? line : bfft_line_inverse(&line),
+                       .scale = 1,
+                       .windows = {bfft_transform_window(transform, start, axis),
+                                   bfft_transform_window(transform, end, axis)}};
+}
+
+bfft_step bfft_meeting_step(const bfft_transform *transform)
+{
+    bfft_step step =
+        bfft_axis_step(transform, BFFT_INPUT, BFFT_OUTPUT, bfft_transform_coupled_axis(transform));
+    step.middle = BFFT_OP_MEET;
+    step.coupled = step.line;
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++)
+        step.entries[side] = bfft_step_extent(&step, side);
+    return step;
+}
+
+bfft_dims bfft_steps_dims(const bfft_step *steps, int count)
+{
+    bfft_dims dims = 0;
+    for (const bfft_step *step = steps; step < steps + count; step++)
+        if (step->line.kind != BFFT_LINE_COPY)
+            dims |= bfft_dim(step->line.dim);
+    return dims;
+}
+
 bfft_status bfft_step_view(bfft_builder *b, const bfft_step *step, bfft_side side,
                            const bfft_field *field, bfft_field *seen)
 {
@@ -35,16 +64,24 @@ bfft_status bfft_step_view(bfft_builder *b, const bfft_step *step, bfft_side sid
 
 double bfft_line_growth(const bfft_problem *problem, const bfft_line *line)
 {
-    if (!bfft_sends_half(problem) || line->kind == BFFT_LINE_COPY)
+    if (!bfft_sends_half(problem) || line->kind == BFFT_LINE_COPY ||
+        line->kind == BFFT_LINE_COUPLED)
         return 1;
     return exp2(round(log2((double)bfft_line_logical_length(line)) / 2));
+}
+
+bfft_box bfft_box_after(const bfft_box *box, const bfft_step *step)
+{
+    bfft_box after = *box;
+    if (step->line.kind != BFFT_LINE_COPY)
+        after.upper[step->line.dim] = bfft_step_extent(step, BFFT_OUTPUT);
+    return after;
 }
 
 bfft_shape bfft_shape_after(const bfft_shape *shape, const bfft_step *step)
 {
     bfft_shape after = *shape;
-    if (step->line.kind != BFFT_LINE_COPY)
-        after.box.upper[step->line.dim] = bfft_step_extent(step, BFFT_OUTPUT);
+    after.box = bfft_box_after(&shape->box, step);
     if (!bfft_step_is_round_trip(step))
         after.real = bfft_line_gives_reals(&step->line, shape->real);
     return after;
@@ -61,11 +98,19 @@ bfft_shape bfft_shape_after_stages(bfft_shape shape, const bfft_stage *stages, i
 bfft_status bfft_stage_exit_split(bfft_builder *b, const bfft_stage *stage, bfft_split *split)
 {
     *split = stage->split;
-    for (const bfft_step *step = stage->steps; step < stage->steps + stage->step_count; step++) {
-        int64_t extent = bfft_step_extent(step, BFFT_OUTPUT);
-        if (step->line.kind != BFFT_LINE_COPY && extent != bfft_step_extent(step, BFFT_INPUT))
-            BFFT_TRY(bfft_split_resize(b, split, step->line.dim, extent, split));
+    bfft_cell *cells = NULL;
+    for (int i = 0; i < split->count; i++) {
+        bfft_cell cell = stage->split.cells[i];
+        for (int k = 0; k < stage->step_count; k++)
+            cell.box = bfft_box_after(&cell.box, &stage->steps[k]);
+        /* All cells span the same lines, so if one keeps its box, all do. */
+        if (i == 0 && bfft_box_equal(&cell.box, &stage->split.cells[0].box))
+            return BFFT_OK;
+        if (i == 0)
+            BFFT_POOL_NEW(b->scratch, cells, split->count);
+        cells[i] = cell;
     }
+    split->cells = cells;
     return BFFT_OK;
 }
 

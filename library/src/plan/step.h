@@ -21,8 +21,11 @@ typedef struct bfft_step {
     bool leads_plane;       /* it was chosen to share a pass with the next step */
     bfft_window windows[2]; /* outside the step, the field has only these entries */
     /* With an op here, the step is the centre of a round trip: the line, that op, and the inverse
-     * line. */
+     * line. A meeting starts as a step of its own, along the coupled dimension. Its stage may then
+     * fuse it with the steps on either side. */
     bfft_op_kind middle;
+    bfft_line coupled;            /* of a meeting */
+    int64_t entries[2];           /* that the field has along that line */
     const bfft_field *multiplier; /* the user's, or a table; a piece holds whole lines */
     double input_scale;           /* 0 for none */
 } bfft_step;
@@ -70,6 +73,14 @@ static inline int64_t bfft_step_extent(const bfft_step *step, bfft_side side)
  * and the input is scaled. */
 bfft_status bfft_step_view(bfft_builder *b, const bfft_step *step, bfft_side side,
                            const bfft_field *field, bfft_field *seen);
+/* The step of an axis between two operands, one of which may be the middle of a round trip. */
+bfft_step bfft_axis_step(const bfft_transform *transform, bfft_side start, bfft_side end, int axis);
+/* The step along the coupled axis, which the transform must have. */
+bfft_step bfft_meeting_step(const bfft_transform *transform);
+/* The dimensions that a cell must span for these steps. */
+bfft_dims bfft_steps_dims(const bfft_step *steps, int count);
+/* What a step makes of a cell's box. */
+bfft_box bfft_box_after(const bfft_box *box, const bfft_step *step);
 /* The shape of what a step makes of a field. */
 bfft_shape bfft_shape_after(const bfft_shape *shape, const bfft_step *step);
 bfft_shape bfft_shape_after_stages(bfft_shape shape, const bfft_stage *stages, int count);

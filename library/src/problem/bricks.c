@@ -16,11 +16,36 @@ void bfft_brick_set_dense(bfft_brick *brick, int ndim, const int *order)
     int64_t stride = 1;
     for (int i = BFFT_BOX_DIMS - 1; i >= 0; i--) {
         int axis = order ? order[i] : i;
-        if (axis < ndim) {
+        if (axis < ndim && axis < BFFT_MAX_DIMS) {
             brick->stride[axis] = stride;
-            stride *= bfft_max(1, brick->upper[axis] - brick->lower[axis]);
+            /* The caller refuses a brick whose span is absurd, as it then is. */
+            if (!bfft_checked_multiply(stride, bfft_max(1, brick->upper[axis] - brick->lower[axis]),
+                                       &stride))
+                stride = INT64_MAX;
         }
     }
+}
+
+bfft_brick bfft_brick_with_ghosts(const bfft_transform *transform, bfft_side side,
+                                  const bfft_brick *brick)
+{
+    bfft_brick held = *brick;
+    bfft_box box = bfft_brick_box(brick, transform->ndim);
+    if (!bfft_transform_ghost_axes(transform, side) || bfft_box_is_empty(&box))
+        return held;
+    for (int axis = 0; axis < transform->ndim; axis++) {
+        held.lower[axis] -= transform->ghosts[side][axis].before;
+        held.upper[axis] += transform->ghosts[side][axis].after;
+    }
+    return held;
+}
+
+void bfft_brick_set_dense_with_ghosts(const bfft_transform *transform, bfft_side side,
+                                      bfft_brick *brick, const int *order)
+{
+    bfft_brick held = bfft_brick_with_ghosts(transform, side, brick);
+    bfft_brick_set_dense(&held, transform->ndim, order);
+    memcpy(brick->stride, held.stride, sizeof held.stride);
 }
 
 int64_t bfft_brick_span(const bfft_brick *brick, int ndim)
@@ -68,8 +93,8 @@ bfft_brick_name bfft_brick_name_of(const bfft_problem *problem, bfft_side side, 
     while (first > 0 && rank_of(problem, side, first - 1) == rank)
         first--;
     bfft_brick_name name;
-    snprintf(name.text, sizeof name.text, "%s brick %d of rank %d", bfft_side_name(side),
-             index - first, rank);
+    snprintf(name.text, sizeof name.text, "%s %s %d of rank %d", bfft_side_name(side),
+             problem->operands[side].listing.lists ? "list" : "brick", index - first, rank);
     return name;
 }
 
@@ -104,14 +129,15 @@ static bfft_status check_strides(bfft_problem *problem, bfft_side side, int inde
 {
     const bfft_transform *transform = &problem->transform;
     bfft_brick *brick = &problem->operands[side].bricks.items[index].brick;
-    bfft_box box = bfft_brick_box(brick, transform->ndim);
     bool in_place = transform->flags & BFFT_IN_PLACE;
     bool stated = false;
     for (int axis = 0; axis < transform->ndim; axis++)
         stated |= brick->stride[axis] != 0;
 
     if (!stated)
-        bfft_brick_set_dense(brick, transform->ndim, NULL);
+        bfft_brick_set_dense_with_ghosts(transform, side, brick, NULL);
+    bfft_brick held = bfft_brick_with_ghosts(transform, side, brick);
+    bfft_box box = bfft_brick_box(&held, transform->ndim);
     if (bfft_box_is_empty(&box))
         return BFFT_OK;
     if (!stated && in_place && bfft_transform_changes_type(transform) &&
@@ -127,15 +153,16 @@ static bfft_status check_strides(bfft_problem *problem, bfft_side side, int inde
                              "%s has stride 0 on axis %d; strides are positive or negative, or all "
                              "0 for dense C order",
                              bfft_brick_name_of(problem, side, index).text, axis);
-    if (bfft_brick_span(brick, transform->ndim) < 0)
+    if (bfft_brick_span(&held, transform->ndim) < 0)
         return BFFT_FAIL(BFFT_ERR_LAYOUT, "the strides of %s reach past %" PRId64 " elements",
                          bfft_brick_name_of(problem, side, index).text, 2 * BFFT_MAX_ELEMENTS);
     int axis = 0;
-    if (side == BFFT_OUTPUT && !bfft_brick_strides_nest(brick, transform->ndim, &axis))
+    if (side == BFFT_OUTPUT && !bfft_brick_strides_nest(&held, transform->ndim, &axis))
         return BFFT_FAIL(BFFT_ERR_LAYOUT,
                          "%s has stride %" PRId64 " on axis %d, which does not exceed what its "
-                         "smaller strides reach, so elements may overlap",
-                         bfft_brick_name_of(problem, side, index).text, brick->stride[axis], axis);
+                         "smaller strides reach, so elements may overlap%s",
+                         bfft_brick_name_of(problem, side, index).text, brick->stride[axis], axis,
+                         bfft_transform_ghost_axes(transform, side) ? "; ghosts count too" : "");
     return BFFT_OK;
 }
 
@@ -172,16 +199,18 @@ bfft_status bfft_bricks_check_added(bfft_problem *problem, bfft_side side, bfft_
                          "the %s has both a set layout and added bricks, such as %s; use one or "
                          "the other",
                          bfft_side_name(side), bfft_brick_name_of(problem, side, 0).text);
+    bool listed = problem->operands[side].listing.lists;
     bfft_box *boxes;
     BFFT_POOL_NEW(pool, boxes, list->count);
     for (int i = 0; i < list->count; i++) {
-        BFFT_TRY(check_bounds(problem, side, i));
+        if (!listed)
+            BFFT_TRY(check_bounds(problem, side, i));
         BFFT_TRY(check_strides(problem, side, i));
         boxes[i] = bfft_brick_box(&list->items[i].brick, problem->transform.ndim);
     }
     bfft_box field = bfft_transform_side_box(&problem->transform, side);
     tiling t = {problem, side};
-    return bfft_partition(&field, 0, boxes, list->count, check_part, &t);
+    return listed ? BFFT_OK : bfft_partition(&field, 0, boxes, list->count, check_part, &t);
 }
 
 static int count_on_rank(const bfft_problem *problem, bfft_side side, int rank)

@@ -19,7 +19,9 @@ struct bfft_desc {
     bfft_transform transform;
     int brick_count[BFFT_SIDE_COUNT];
     bfft_brick *bricks[BFFT_SIDE_COUNT];
-    int device_count; /* 0 for the default */
+    int list_count[BFFT_SIDE_COUNT];
+    bfft_list *lists[BFFT_SIDE_COUNT]; /* with copies of the user's indices */
+    int device_count;                  /* 0 for the default */
     bfft_device *devices;
     int comm_count;
     bfft_device_comm *comms; /* the last for a device wins */

@@ -11,9 +11,13 @@
 /* Of the modes of one place, and of the sticks of a job. Tables have 32 bits, and need two. */
 #define BFFT_MAX_LISTED (INT64_C(1) << 30)
 
+/* Checks that the side may have lists at all. */
+bfft_status bfft_lists_check_side(const bfft_transform *transform, bfft_side side);
 /* Checks that the side may have this list, and gives the brick that stands for it. */
 bfft_status bfft_list_brick(const bfft_transform *transform, bfft_side side, const bfft_list *list,
                             bfft_brick *brick);
+/* The axis along which such a brick counts its modes. */
+int bfft_list_brick_axis(const bfft_transform *transform);
 /* Checks the indices of the lists that are known here. For each axis, it adds the runs that they
  * would have along it to `counts`. */
 bfft_status bfft_lists_count_runs(const bfft_problem *problem, int64_t counts[BFFT_MAX_DIMS]);
@@ -31,12 +35,12 @@ typedef struct bfft_list_axes {
     int count;
     int axes[BFFT_MAX_DIMS];
     int64_t extents[BFFT_MAX_DIMS];
+    int columns[BFFT_MAX_DIMS]; /* where each is among the indices of a mode */
 } bfft_list_axes;
 
 bfft_list_axes bfft_list_axes_of(const bfft_transform *transform, bfft_side side, int stick_axis);
 /* The key of mode `index` of a list whose indices have been checked. */
-int64_t bfft_list_key(const bfft_transform *transform, const bfft_list_axes *axes,
-                      const bfft_list *list, int64_t index);
+int64_t bfft_list_key(const bfft_list_axes *axes, const bfft_list *list, int64_t index);
 /* The run that has the mode with that key, or NULL. */
 const bfft_run *bfft_listing_find(const bfft_listing *listing, const bfft_list_axes *axes,
                                   int64_t key);

@@ -32,6 +32,7 @@ void bfft_operands_describe(bfft_operand operands[BFFT_OPERAND_COUNT],
         operand.real_bytes = bfft_stored_bytes(transform->precision, operand.format, true);
         operand.element_bytes = operand.real_bytes * (operand.real || operand.planar ? 1 : 2);
         operand.bricks = operands[id].bricks;
+        operand.listing = operands[id].listing;
         operands[id] = operand;
     }
 }

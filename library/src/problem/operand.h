@@ -1,5 +1,5 @@
 /* An operand is a field of the user's that an execution reads or writes: the input, the output, or
- * a convolution's multiplier. The public bfft_side numbers them. All that sets one apart from
+ * a round trip's multiplier. The public bfft_side numbers them. All that sets one apart from
  * another is in this table, so other code loops over operands without knowing which there are. */
 #ifndef BFFT_PROBLEM_OPERAND_H
 #define BFFT_PROBLEM_OPERAND_H

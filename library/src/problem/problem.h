@@ -33,6 +33,12 @@ typedef struct bfft_problem {
     int rank;       /* apart from the indices of lists, the one member that differs between ranks */
 } bfft_problem;
 
+static inline bool bfft_problem_has_lists(const bfft_problem *problem)
+{
+    return problem->operands[BFFT_INPUT].listing.lists ||
+           problem->operands[BFFT_OUTPUT].listing.lists;
+}
+
 static inline bool bfft_device_equal(bfft_device a, bfft_device b)
 {
     return a.backend == b.backend && a.index == b.index;

@@ -42,20 +42,38 @@ static bfft_status compare_options(const bfft_rank_facts *first, const bfft_rank
     return BFFT_OK;
 }
 
+static bfft_status compare_ghosts(const bfft_ghosts *a, const bfft_ghosts *b, bfft_side side,
+                                  int axis, int rank)
+{
+    static const char *const names[][3] = {
+        {"the input's ghosts before the box", "the input's ghosts after the box",
+         "the wrapping of the input's ghosts"},
+        {"the output's ghosts before the box", "the output's ghosts after the box",
+         "the wrapping of the output's ghosts"}};
+    BFFT_TRY(expect_same(names[side][0], axis, (double)a->before, (double)b->before, rank));
+    BFFT_TRY(expect_same(names[side][1], axis, (double)a->after, (double)b->after, rank));
+    return expect_same(names[side][2], axis, a->wraps, b->wraps, rank);
+}
+
 static bfft_status compare_side(const bfft_transform *a, const bfft_transform *b, bfft_side side,
                                 int rank)
 {
-    static const char *const names[][5] = {
+    static const char *const names[][6] = {
         {"the input extent", "the input grid", "the input layout (a bfft_layout)",
-         "the input format (a bfft_format)", "whether the input is planar"},
+         "the input format (a bfft_format)", "whether the input is planar",
+         "the input's whole-axis setting"},
         {"the output extent", "the output grid", "the output layout (a bfft_layout)",
-         "the output format (a bfft_format)", "whether the output is planar"}};
+         "the output format (a bfft_format)", "whether the output is planar",
+         "the output's whole-axis setting"}};
     const char *const *name = names[side];
     bfft_box first = bfft_transform_side_box(a, side), other = bfft_transform_side_box(b, side);
     for (int axis = 0; axis < a->ndim; axis++) {
         BFFT_TRY(
             expect_same(name[0], axis, (double)first.upper[axis], (double)other.upper[axis], rank));
         BFFT_TRY(expect_same(name[1], axis, a->grids[side][axis], b->grids[side][axis], rank));
+        BFFT_TRY(expect_same(name[5], axis, a->whole_axes[side] >> axis & 1,
+                             b->whole_axes[side] >> axis & 1, rank));
+        BFFT_TRY(compare_ghosts(&a->ghosts[side][axis], &b->ghosts[side][axis], side, axis, rank));
     }
     BFFT_TRY(expect_same(name[2], -1, a->layouts[side], b->layouts[side], rank));
     BFFT_TRY(expect_same(name[3], -1, BFFT_FORMAT_NATIVE + a->formats[side],
@@ -78,6 +96,8 @@ bfft_status bfft_setup_compare_facts(const bfft_rank_facts *first, const bfft_ra
         BFFT_TRY(expect_same("the length", axis, (double)a->lengths[axis], (double)b->lengths[axis],
                              rank));
         BFFT_TRY(expect_same("the kind (a bfft_axis)", axis, a->axes[axis], b->axes[axis], rank));
+        BFFT_TRY(expect_same("the shared multiplier", axis, a->shared_axes >> axis & 1,
+                             b->shared_axes >> axis & 1, rank));
     }
     BFFT_TRY(expect_same("the halved axis", -1, bfft_transform_halved_axis(a),
                          bfft_transform_halved_axis(b), rank));

@@ -15,6 +15,7 @@ typedef struct bfft_rank_facts {
     int tuning_ms, tuning_file;
     bool mpi_is_gpu_aware, mpi_serves_its_gpus;
     int counts[BFFT_LIST_COUNT];
+    int mode_lists[2]; /* how many of a side's bricks stand for lists of modes */
     bfft_cores cores;
 } bfft_rank_facts;
 

@@ -1,12 +1,16 @@
 /* Gathering takes two rounds. In the first, each rank tells its transform, its options and the
  * lengths of its lists, and all check that they agree. In the second, the lists of bricks and
- * devices are joined. */
+ * devices are joined. Lists of modes then take further rounds, in modes.c. */
 #include "setup/gather.h"
 
 #include "base/arithmetic.h"
 #include "device/registry.h"
+#include "problem/lists.h"
 #include "setup/compare.h"
+#include "setup/modes.h"
 #include "setup/options.h"
+
+#include <string.h>
 
 /* A list of the bricks of all ranks must fit in one message. */
 #define MAX_JOB_BRICKS (1 << 23)
@@ -25,6 +29,9 @@ typedef struct gathering {
     int rank, ranks;
     int entry_count;
     const bfft_device *entries;
+    /* This rank's, which may stand for its lists of modes. */
+    int brick_count[BFFT_SIDE_COUNT];
+    bfft_brick *bricks[BFFT_SIDE_COUNT];
     place_facts *places;
     bfft_abilities *abilities;
     bfft_rank_facts *facts;
@@ -49,6 +56,25 @@ static int number_of(const bfft_plan *plan, bfft_device device)
         &(bfft_job){.device_count = plan->device_count, .devices = plan->devices}, device);
 }
 
+static bfft_status find_own_bricks(gathering *g, bfft_side side)
+{
+    const bfft_desc *desc = g->desc;
+    g->brick_count[side] = desc->brick_count[side];
+    g->bricks[side] = desc->bricks[side];
+    if (desc->list_count[side] == 0)
+        return BFFT_OK;
+    if (desc->brick_count[side])
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "the %s has both bricks and lists; use one or the other",
+                         bfft_side_name(side));
+    g->brick_count[side] = desc->list_count[side];
+    BFFT_POOL_NEW(&g->scratch, g->bricks[side], g->brick_count[side]);
+    for (int i = 0; i < g->brick_count[side]; i++)
+        BFFT_TRY(
+            bfft_list_brick(&desc->transform, side, &desc->lists[side][i], &g->bricks[side][i]));
+    return BFFT_OK;
+}
+
 static bfft_status open_devices(gathering *g)
 {
     const bfft_desc *desc = g->desc;
@@ -58,8 +84,8 @@ static bfft_status open_devices(gathering *g)
     for (int i = 0; i < desc->device_count; i++)
         BFFT_TRY(note_device(g, &devices, &count, desc->devices[i]));
     for (int side = 0; side < 2; side++)
-        for (int i = 0; i < desc->brick_count[side]; i++)
-            BFFT_TRY(note_device(g, &devices, &count, desc->bricks[side][i].device));
+        for (int i = 0; i < g->brick_count[side]; i++)
+            BFFT_TRY(note_device(g, &devices, &count, g->bricks[side][i].device));
     if (count == 0)
         BFFT_TRY(note_device(g, &devices, &count, (bfft_device){BFFT_CPU, 0}));
     g->entries = desc->device_count ? desc->devices : devices;
@@ -130,6 +156,8 @@ static bfft_status prepare_locally(gathering *g)
     BFFT_TRY(bfft_options_read_environment(&plan->options));
 
     BFFT_TRY(bfft_transform_check(&plan->problem.transform));
+    BFFT_TRY(find_own_bricks(g, BFFT_INPUT));
+    BFFT_TRY(find_own_bricks(g, BFFT_OUTPUT));
     BFFT_TRY(choose_isa(plan));
     BFFT_TRY(open_devices(g));
     BFFT_TRY(find_direct_peers(plan));
@@ -150,8 +178,10 @@ static bfft_status prepare_locally(gathering *g)
     mine->tuning_file = options->tuning_file != NULL;
     ask_mpi(mine, plan);
     mine->compiles_only = plan->options.compile_for[0] != '\0';
-    mine->counts[BFFT_LIST_INPUT] = g->desc->brick_count[BFFT_INPUT];
-    mine->counts[BFFT_LIST_OUTPUT] = g->desc->brick_count[BFFT_OUTPUT];
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
+        mine->counts[side] = g->brick_count[side];
+        mine->mode_lists[side] = g->desc->list_count[side];
+    }
     mine->counts[BFFT_LIST_PLACES] = plan->device_count;
     mine->counts[BFFT_LIST_ENTRIES] = g->entry_count;
     if (g->ranks > 1)
@@ -203,8 +233,8 @@ static void fill_own_entries(const gathering *g)
         problem->entry_places[g->firsts[BFFT_LIST_ENTRIES][g->rank] + i] =
             first_place + number_of(plan, g->entries[i]);
     for (int side = 0; side < 2; side++) {
-        for (int i = 0; i < g->desc->brick_count[side]; i++) {
-            const bfft_brick *brick = &g->desc->bricks[side][i];
+        for (int i = 0; i < g->brick_count[side]; i++) {
+            const bfft_brick *brick = &g->bricks[side][i];
             problem->operands[side].bricks.items[g->firsts[side][g->rank] + i] =
                 (bfft_placed_brick){*brick, first_place + number_of(plan, brick->device)};
         }
@@ -244,6 +274,36 @@ static void decide_on_staging(const gathering *g)
         plan->why_staged = "it may not take the user's work buffer; gpu_aware=on overrides that";
 }
 
+/* The plan outlives the description, and needs its lists again to measure or to be inverted. */
+static bfft_status keep_mode_lists(const gathering *g, bfft_side side)
+{
+    int lister = -1, other = -1;
+    for (int rank = g->ranks - 1; rank >= 0; rank--) {
+        if (g->facts[rank].mode_lists[side])
+            lister = rank;
+        else if (g->facts[rank].counts[side])
+            other = rank;
+    }
+    if (lister < 0)
+        return BFFT_OK;
+    if (other >= 0)
+        return BFFT_FAIL(BFFT_ERR_ARGUMENT,
+                         "the %s has lists on rank %d and bricks on rank %d; use one or the other",
+                         bfft_side_name(side), lister, other);
+    bfft_operand *operand = &g->plan->problem.operands[side];
+    BFFT_POOL_NEW(&g->plan->pool, operand->listing.lists, operand->bricks.count);
+    for (int i = 0; i < g->brick_count[side]; i++) {
+        bfft_list list = g->desc->lists[side][i];
+        int64_t *indices;
+        BFFT_POOL_NEW(&g->plan->pool, indices, list.count * list.width);
+        if (list.count)
+            memcpy(indices, list.indices, (size_t)(list.count * list.width) * sizeof *indices);
+        list.indices = indices;
+        operand->listing.lists[g->firsts[side][g->rank] + i] = list;
+    }
+    return BFFT_OK;
+}
+
 static bfft_status digest_facts(gathering *g)
 {
     for (int rank = 1; rank < g->ranks; rank++)
@@ -253,14 +313,8 @@ static bfft_status digest_facts(gathering *g)
     g->plan->threads = threads ? threads : default_threads(g);
     BFFT_TRY(allocate_lists(g));
     fill_own_entries(g);
-    return BFFT_OK;
-}
-
-/* Agreement never hides this rank's own failure; saying so lets static analysis see it. */
-static bfft_status agree(bfft_group *group, bfft_status own)
-{
-    bfft_status agreed = bfft_internal_group_agree(group, own);
-    return agreed != BFFT_OK ? agreed : own;
+    BFFT_TRY(keep_mode_lists(g, BFFT_INPUT));
+    return keep_mode_lists(g, BFFT_OUTPUT);
 }
 
 static bfft_status gather(gathering *g)
@@ -269,9 +323,9 @@ static bfft_status gather(gathering *g)
     bfft_problem *problem = &g->plan->problem;
     bfft_status status = prepare_locally(g);
     bfft_group_blame(group, status);
-    BFFT_TRY(agree(group, status));
+    BFFT_TRY(bfft_group_agree_with_own(group, status));
     BFFT_TRY(bfft_group_allgather(group, g->facts, sizeof *g->facts, NULL, NULL));
-    BFFT_TRY(agree(group, digest_facts(g)));
+    BFFT_TRY(bfft_group_agree_with_own(group, digest_facts(g)));
 
     void *lists[] = {problem->operands[0].bricks.items, problem->operands[1].bricks.items,
                      g->places, problem->entry_places};
@@ -289,7 +343,7 @@ static bfft_status gather(gathering *g)
         g->plan->fingerprints[i] = facts->fingerprint;
     }
     g->plan->request.abilities = g->abilities;
-    return BFFT_OK;
+    return bfft_setup_gather_modes(g->plan, &g->scratch);
 }
 
 bfft_status bfft_setup_gather(bfft_plan *plan, const bfft_desc *desc)

@@ -47,6 +47,25 @@ static bfft_passes stated_passes(const bfft_plan *plan)
                                                         : BFFT_PASSES_LINES;
 }
 
+/* These settings count only where they are used, so that the keys in older files stay the same. */
+static void mix_round_trip_settings(uint64_t *hash, const bfft_problem *problem)
+{
+    const bfft_transform *transform = &problem->transform;
+    if (transform->shared_axes)
+        MIX(hash, transform->shared_axes);
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
+        for (int axis = 0; axis < transform->ndim; axis++) {
+            const bfft_ghosts *ghosts = &transform->ghosts[side][axis];
+            if (ghosts->before || ghosts->after)
+                MIX(hash, side, axis, ghosts->before, ghosts->after, ghosts->wraps);
+        }
+        const bfft_listing *listing = &problem->operands[side].listing;
+        for (int64_t i = 0; i < listing->run_count; i++)
+            MIX(hash, side, problem->stick_axis, listing->runs[i].stick, listing->runs[i].begin,
+                listing->runs[i].end, listing->runs[i].brick);
+    }
+}
+
 static bfft_tuning_key make_key(const bfft_plan *plan)
 {
     const bfft_problem *problem = &plan->problem;
@@ -71,6 +90,7 @@ static bfft_tuning_key make_key(const bfft_plan *plan)
             mix(&key.problem, item->brick.stride, transform->ndim);
         }
     }
+    mix_round_trip_settings(&key.problem, problem);
     MIX(&key.hardware, plan->isa, plan->threads, plan->gpu_aware);
     for (int i = 0; i < problem->place_count; i++) {
         const bfft_place *place = &problem->places[i];

@@ -120,9 +120,8 @@ static bfft_status add_stage_chunk(bfft_builder *b, const bfft_link *link, const
 static bfft_status add_link(bfft_builder *b, bfft_link *link, const bfft_stage *stage,
                             const bfft_shape *entry, const bfft_pieces *loads, bool one_way)
 {
-    for (int i = 0; stage && i < stage->step_count; i++)
-        if (stage->steps[i].line.kind != BFFT_LINE_COPY)
-            link->uncut |= bfft_dim(stage->steps[i].line.dim);
+    if (stage)
+        link->uncut = bfft_steps_dims(stage->steps, stage->step_count);
     /* In place, one chunk's stores would come before the next one's loads. */
     if (one_way && (b->problem->transform.flags & BFFT_IN_PLACE))
         link->uncut = ~0U;

@@ -18,7 +18,9 @@ bool bfft_landing_is_possible(const bfft_builder *b, const bfft_stage *last,
     const bfft_operand *operand = &b->problem->operands[BFFT_OUTPUT];
     int halved = bfft_transform_halved_axis(&b->problem->transform);
     if (last->spread || last->split.count != output->pieces.count || operand->callbacks ||
-        operand->planar || operand->format != BFFT_STORAGE_NATIVE)
+        operand->planar || operand->format != BFFT_STORAGE_NATIVE ||
+        (shape->real && !output->shape.real) || operand->listing.lists ||
+        bfft_transform_ghost_axes(&b->problem->transform, BFFT_OUTPUT))
         return false;
     for (const bfft_step *step = last->steps; step < last->steps + last->step_count; step++)
         if (step->windows[BFFT_INPUT].count || step->windows[BFFT_OUTPUT].count)

@@ -13,7 +13,7 @@ static int64_t count_bytes(const bfft_builder *b, bfft_box box, bfft_shape shape
     int64_t most = bfft_box_volume(&box) * bfft_shape_element_bytes(b, &shape);
     for (const bfft_step *step = steps; step < steps + step_count; step++) {
         shape = bfft_shape_after(&shape, step);
-        box.upper[step->line.dim] = shape.box.upper[step->line.dim];
+        box = bfft_box_after(&box, step);
         most = bfft_max(most, bfft_box_volume(&box) * bfft_shape_element_bytes(b, &shape));
     }
     return most;

@@ -4,6 +4,7 @@
 #include "plan/lower/stage.h"
 
 #include "plan/long/parts.h"
+#include "plan/lower/meeting.h"
 #include "plan/lower/shared_axis.h"
 #include "plan/lower/slabs.h"
 
@@ -120,7 +121,8 @@ static bool is_long(const bfft_builder *b, const bfft_progress *p, const bfft_st
                     const bfft_field *target)
 {
     int dim = step->line.dim, place = p->cell.place;
-    if (step->line.kind == BFFT_LINE_COPY || step->unfactored)
+    if (step->line.kind == BFFT_LINE_COPY || step->line.kind == BFFT_LINE_COUPLED ||
+        step->unfactored)
         return false;
     if (bfft_step_keeps_parts_apart(b, step, &p->from.shape))
         return true;
@@ -134,14 +136,6 @@ static bool is_long(const bfft_builder *b, const bfft_progress *p, const bfft_st
                  is_plainly_reached(b, &target->pieces, BFFT_OUTPUT),
         .lines = bfft_box_volume_without(&p->cell.box, bfft_dim(dim))};
     return !bfft_rules_of(b, place)->takes_line(bfft_limits_of(b, place), &query);
-}
-
-static bool spans(const bfft_pieces *pieces, int dim, int64_t extent)
-{
-    for (int i = 0; i < pieces->count; i++)
-        if (bfft_box_extent(&pieces->items[i].box, dim) != extent)
-            return false;
-    return true;
 }
 
 /* Two steps share a pass if the rules take their plane, and no piece cuts it where the views
@@ -160,7 +154,10 @@ static bool can_pair(const bfft_builder *b, const bfft_progress *p, const bfft_s
         !is_plain(&steps[0]) || !is_plain(&steps[1]))
         return false;
     bfft_shape between = bfft_shape_after(&p->from.shape, &steps[0]);
-    if (bfft_step_keeps_parts_apart(b, &steps[0], &p->from.shape) ||
+    bfft_cell next = p->cell;
+    next.box = bfft_box_after(&next.box, &steps[0]);
+    if (bfft_meeting_fits(b, &next, &between, steps + 1, left - 1) ||
+        bfft_step_keeps_parts_apart(b, &steps[0], &p->from.shape) ||
         bfft_step_keeps_parts_apart(b, &steps[1], &between))
         return false;
     int64_t kept = bfft_step_extent(&steps[0], BFFT_OUTPUT),
@@ -172,8 +169,8 @@ static bool can_pair(const bfft_builder *b, const bfft_progress *p, const bfft_s
         .bytes = kept * given * bfft_element_bytes(b->problem->transform.precision, false)};
     return query.first.dim != query.second.dim &&
            rules->takes_plane(bfft_limits_of(b, p->cell.place), &query) &&
-           spans(&p->from.pieces, query.second.dim, given) &&
-           (left > 2 || spans(&p->to.pieces, query.first.dim, kept));
+           bfft_pieces_span(&p->from.pieces, query.second.dim, given) &&
+           (left > 2 || bfft_pieces_span(&p->to.pieces, query.first.dim, kept));
 }
 
 /* A cell's passes store straight into a peer's blocks. The chain that a long line starts must see
@@ -195,6 +192,7 @@ static bfft_status see_as_own(bfft_builder *b, int place, const bfft_field *targ
 typedef struct move {
     int count;
     int64_t shared_factor;
+    bool meets;
     bool in_slabs;
     bfft_grid slabs;
 } move;
@@ -210,9 +208,11 @@ static int64_t find_shared_factor(const bfft_builder *b, const bfft_progress *p,
     if (!bfft_rules_of(b, p->cell.place)->shares_axes || left < 3 || p->from.pieces.count == 0 ||
         too_early || !is_plain(&steps[0]) || !is_plain(&steps[1]) || !is_plain(&steps[2]))
         return 0;
+    if (left > 3 && steps[3].middle == BFFT_OP_MEET)
+        return 0;
     const bfft_line *middle = &steps[1].line;
-    if (!spans(&p->from.pieces, middle->dim, middle->length) ||
-        (left == 3 && !spans(&p->to.pieces, middle->dim, middle->length)))
+    if (!bfft_pieces_span(&p->from.pieces, middle->dim, middle->length) ||
+        (left == 3 && !bfft_pieces_span(&p->to.pieces, middle->dim, middle->length)))
         return 0;
     return bfft_shared_axis_factor(b, steps, p->from.pieces.items, p->cell.place);
 }
@@ -234,6 +234,8 @@ static bool find_slabs(const bfft_builder *b, const bfft_progress *p, const bfft
     move s = {.count = stage->step_count - p->done - !may_end_in_slabs(b, p, one_way),
               .in_slabs = true};
     for (; s.count >= fewest; s.count--) {
+        if (bfft_meeting_is_cut(stage, p->done + s.count))
+            continue;
         if (bfft_slabs_cut(b, &p->cell, &p->from.shape, &stage->steps[p->done], s.count,
                            &s.slabs)) {
             *found = s;
@@ -243,11 +245,24 @@ static bool find_slabs(const bfft_builder *b, const bfft_progress *p, const bfft
     return false;
 }
 
+/* A pass has segments only along its line, so no piece may cut the coupled dimension. */
+static bool can_fuse_meeting(const bfft_builder *b, const bfft_progress *p, const bfft_stage *stage)
+{
+    int left = stage->step_count - p->done;
+    const bfft_step *steps = &stage->steps[p->done];
+    return bfft_meeting_fits(b, &p->cell, &p->from.shape, steps, left) &&
+           bfft_pieces_span(&p->from.pieces, steps[1].line.dim, steps[1].entries[BFFT_INPUT]) &&
+           (left > 3 ||
+            bfft_pieces_span(&p->to.pieces, steps[1].line.dim, steps[1].entries[BFFT_OUTPUT]));
+}
+
 /* Slabs take many launches, so they are for steps that would otherwise go through memory more
  * often. */
 static move choose_move(const bfft_builder *b, const bfft_progress *p, const bfft_stage *stage,
                         bool one_way)
 {
+    if (can_fuse_meeting(b, p, stage))
+        return (move){.count = 3, .meets = true};
     move s = {.count = 1};
     if (find_slabs(b, p, stage, one_way, 3, &s))
         return s;
@@ -276,14 +291,19 @@ static bfft_status make_task(bfft_builder *b, const bfft_progress *p, const bfft
         task->slabs = s->slabs;
         return BFFT_OK;
     }
-    task->step_count = count;
-    memcpy(task->steps, steps, (size_t)count * sizeof *steps);
+    if (steps->middle == BFFT_OP_MEET)
+        BFFT_TRY(bfft_meeting_check_alone(b, &p->cell, &p->from.shape, steps));
+    task->step_count = s->meets ? 1 : count;
+    memcpy(task->steps, steps, (size_t)task->step_count * sizeof *steps);
+    if (s->meets)
+        task->steps[0] = bfft_meeting_fuse(steps);
     if (count == 1 && is_long(b, p, steps, target)) {
         task->kind = BFFT_TASK_LONG_LINE;
         return see_as_own(b, p->cell.place, target, &task->target);
     }
-    BFFT_TRY(bfft_step_view(b, steps, BFFT_INPUT, &p->from, &task->source));
-    return bfft_step_view(b, &steps[count - 1], BFFT_OUTPUT, target, &task->target);
+    BFFT_TRY(bfft_step_view(b, task->steps, BFFT_INPUT, &p->from, &task->source));
+    return bfft_step_view(b, &task->steps[task->step_count - 1], BFFT_OUTPUT, target,
+                          &task->target);
 }
 
 bfft_status bfft_stage_advance(bfft_builder *b, const bfft_stage *stage, bool one_way,
@@ -296,8 +316,7 @@ bfft_status bfft_stage_advance(bfft_builder *b, const bfft_stage *stage, bool on
     bfft_cell after = p->cell;
     for (int i = 0; i < count; i++) {
         shape = bfft_shape_after(&shape, &steps[i]);
-        if (steps[i].line.kind != BFFT_LINE_COPY)
-            after.box.upper[steps[i].line.dim] = bfft_step_extent(&steps[i], BFFT_OUTPUT);
+        after.box = bfft_box_after(&after.box, &steps[i]);
     }
     p->done += count;
     bfft_field target = p->to;

@@ -8,10 +8,15 @@
 #include <string.h>
 
 /* Gives each cell an entry of its own place, if there are enough and none is overloaded. */
-static bfft_status fit_into_entries(bfft_builder *b, const bfft_split *split, const bfft_box *field,
-                                    bfft_box *boxes, bool *fits)
+static bfft_status fit_into_entries(bfft_builder *b, const bfft_split *split, bfft_side side,
+                                    const bfft_box *field, bfft_box *boxes, bool *fits)
 {
     const bfft_problem *problem = b->problem;
+    *fits = false;
+    for (int axis = 0; axis < problem->transform.ndim; axis++)
+        if ((bfft_transform_whole_axes(&problem->transform, side) & bfft_dim(axis)) &&
+            !bfft_split_has_whole(split, axis, field->upper[axis]))
+            return BFFT_OK;
     int *free_entry, *next_entry; /* a list of entries for each place; entries are one too high */
     BFFT_POOL_NEW(b->scratch, free_entry, problem->place_count);
     BFFT_POOL_NEW(b->scratch, next_entry, problem->entry_count);
@@ -21,7 +26,6 @@ static bfft_status fit_into_entries(bfft_builder *b, const bfft_split *split, co
         memset(&boxes[entry], 0, sizeof *boxes);
     }
     int64_t share = bfft_ceil_div(bfft_box_volume(field), problem->entry_count);
-    *fits = false;
     for (int i = 0; i < split->count; i++) {
         const bfft_cell *cell = &split->cells[i];
         int entry = free_entry[cell->place] - 1;
@@ -35,12 +39,13 @@ static bfft_status fit_into_entries(bfft_builder *b, const bfft_split *split, co
 }
 
 /* Keeps the first of the `wishes` whole that leaves work for every entry. */
-static void split_afresh(const bfft_problem *problem, const bfft_box *field,
+static void split_afresh(const bfft_problem *problem, bfft_side side, const bfft_box *field,
                          const bfft_dims *wishes, int wish_count, bfft_box *boxes)
 {
-    bfft_dims allowed = bfft_dim(problem->transform.ndim) - 1;
+    bfft_dims whole = bfft_transform_whole_axes(&problem->transform, side);
+    bfft_dims allowed = (bfft_dim(problem->transform.ndim) - 1) & ~whole;
     for (int i = 0; i < wish_count; i++) {
-        if (bfft_box_volume_without(field, wishes[i]) >= problem->entry_count) {
+        if (bfft_box_volume_without(field, wishes[i] | whole) >= problem->entry_count) {
             allowed &= ~wishes[i];
             break;
         }
@@ -51,7 +56,8 @@ static void split_afresh(const bfft_problem *problem, const bfft_box *field,
 }
 
 /* With both sides free, the first keeps as many transformed axes whole as it can. */
-static void choose_first_side(const bfft_problem *problem, const bfft_box *field, bfft_box *boxes)
+static void choose_first_side(const bfft_problem *problem, bfft_side side, const bfft_box *field,
+                              bfft_box *boxes)
 {
     const bfft_transform *transform = &problem->transform;
     bfft_dims wishes[BFFT_MAX_DIMS], whole = 0;
@@ -60,13 +66,14 @@ static void choose_first_side(const bfft_problem *problem, const bfft_box *field
             whole |= bfft_dim(axis);
         wishes[axis] = whole;
     }
-    split_afresh(problem, field, wishes, transform->ndim, boxes);
+    split_afresh(problem, side, field, wishes, transform->ndim, boxes);
 }
 
 /* A round trip comes back to where it began, so its sides are fastest when they are alike. */
-static bfft_status mirror_other_side(bfft_builder *b, bfft_side other, const bfft_box *field,
+static bfft_status mirror_other_side(bfft_builder *b, bfft_side side, const bfft_box *field,
                                      bfft_box *boxes)
 {
+    bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
     bfft_field source;
     bfft_split split;
     BFFT_TRY(bfft_field_of_side(b, other, &source));
@@ -79,27 +86,28 @@ static bfft_status mirror_other_side(bfft_builder *b, bfft_side other, const bff
         BFFT_TRY(bfft_split_resize(b, &split, axis, field->upper[axis], &split));
     }
     if (fits)
-        BFFT_TRY(fit_into_entries(b, &split, field, boxes, &fits));
+        BFFT_TRY(fit_into_entries(b, &split, side, field, boxes, &fits));
     if (!fits)
-        choose_first_side(b->problem, field, boxes);
+        choose_first_side(b->problem, side, field, boxes);
     return BFFT_OK;
 }
 
-static bfft_status follow_other_side(bfft_builder *b, bfft_side other, const bfft_box *field,
+static bfft_status follow_other_side(bfft_builder *b, bfft_side side, const bfft_box *field,
                                      bfft_box *boxes)
 {
+    bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
     bfft_field source;
     bfft_split split;
     bfft_route route;
     BFFT_TRY(bfft_field_of_side(b, other, &source));
     BFFT_TRY(bfft_field_split(b, &source, &split));
-    BFFT_TRY(bfft_route_find(b, other, &split, NULL, &route));
+    BFFT_TRY(bfft_route_find(b, other, &split, NULL, 0, &route));
 
     const bfft_stage *last = &route.stages[route.count - 1];
     bool fits = false;
     if (!last->spread) {
         BFFT_TRY(bfft_stage_exit_split(b, last, &split));
-        BFFT_TRY(fit_into_entries(b, &split, field, boxes, &fits));
+        BFFT_TRY(fit_into_entries(b, &split, side, field, boxes, &fits));
     }
     if (!fits) {
         bfft_dims wishes[2] = {0, 0};
@@ -107,7 +115,7 @@ static bfft_status follow_other_side(bfft_builder *b, bfft_side other, const bff
             wishes[1] = bfft_dim(last->steps[i].line.dim);
             wishes[0] |= wishes[1];
         }
-        split_afresh(b->problem, field, wishes, 2, boxes);
+        split_afresh(b->problem, side, field, wishes, 2, boxes);
     }
     return BFFT_OK;
 }
@@ -140,7 +148,7 @@ bfft_status bfft_layout_fastest(const bfft_problem *problem, const bfft_request 
     bfft_status status = BFFT_OK;
     if (problem->operands[other].bricks.count == 0 ||
         problem->transform.layouts[other] == BFFT_LAYOUT_REPLICATED) {
-        choose_first_side(problem, &field, boxes);
+        choose_first_side(problem, side, &field, boxes);
     } else {
         bfft_pool scratch = {0};
         bfft_builder b;
@@ -149,7 +157,7 @@ bfft_status bfft_layout_fastest(const bfft_problem *problem, const bfft_request 
         if (status == BFFT_OK)
             status = (bfft_transform_is_round_trip(&problem->transform)
                           ? mirror_other_side
-                          : follow_other_side)(&b, other, &field, boxes);
+                          : follow_other_side)(&b, side, &field, boxes);
         bfft_pool_free(&scratch);
     }
     choose_order(problem, request, &field, boxes, order);

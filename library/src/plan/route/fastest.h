@@ -7,7 +7,7 @@
 #include "problem/problem.h"
 
 /* Sets a box for each device entry, and the order of their strides. The other side is complete, or
- * has no bricks yet. */
+ * has no bricks yet. This side has an axis that may be split. */
 bfft_status bfft_layout_fastest(const bfft_problem *problem, const bfft_request *request,
                                 bfft_side side, bfft_box *boxes, int *order);
 

@@ -11,6 +11,7 @@ typedef struct search {
     bfft_dims todo;
     bfft_dims first, last; /* the axis, if any, that goes before all other DFTs, or after them */
     bfft_dims trig;        /* the axes that may go anywhere */
+    bfft_dims kept;        /* those that stages in the middle keep whole if they can */
     bfft_box box;          /* of the field so far */
     bool ends_on_rows;     /* the last axis goes last, if one stage has all */
     bool returns;          /* it is the second half of a round trip */
@@ -19,19 +20,23 @@ typedef struct search {
 
 /* Either end of the search may be the middle of a round trip. */
 static search search_start(const bfft_transform *transform, bfft_side start, bfft_side end,
-                           bfft_route *route)
+                           bfft_dims kept, bfft_route *route)
 {
-    search s = {.box = bfft_transform_side_box(transform, start),
+    search s = {.kept = kept,
+                .box = bfft_transform_side_box(transform, start),
                 .returns = start == BFFT_MIDDLE,
                 .route = route};
+    int coupled = bfft_transform_coupled_axis(transform);
+    if (coupled >= 0) {
+        s.kept |= bfft_dim(coupled);
+        s.box.upper[coupled] =
+            bfft_transform_side_box(transform, s.returns ? end : start).upper[coupled];
+    }
     for (int axis = 0; axis < transform->ndim; axis++) {
-        if (transform->axes[axis] == BFFT_AXIS_BATCH)
+        if (!(bfft_transformed_axes(transform) & bfft_dim(axis)))
             continue;
-        bfft_line line = bfft_transform_line(transform, axis);
-        s.steps[axis] = (bfft_step){.line = start == BFFT_INPUT ? line : bfft_line_inverse(&line),
-                                    .scale = 1,
-                                    .windows = {bfft_transform_window(transform, start, axis),
-                                                bfft_transform_window(transform, end, axis)}};
+        s.steps[axis] = bfft_axis_step(transform, start, end, axis);
+        bfft_line line = s.steps[axis].line;
         bfft_line_kind kind = s.steps[axis].line.kind;
         s.first |= kind == BFFT_LINE_R2C ? bfft_dim(axis) : 0;
         s.last |= kind == BFFT_LINE_C2R ? bfft_dim(axis) : 0;
@@ -90,12 +95,6 @@ static void add_stage(search *s, const bfft_split *split, bfft_dims axes, bool s
     }
 }
 
-static bool feeds_all_places(const bfft_builder *b, const bfft_box *box, bfft_dims whole)
-{
-    int64_t lines = bfft_box_volume_without(box, whole);
-    return lines >= b->active_count && 2 * bfft_round_up(lines, b->active_count) <= 3 * lines;
-}
-
 /* Adds a stage for as many of the `wanted` axes as can be whole while every active place has work.
  */
 static bfft_status add_middle_stage(bfft_builder *b, search *s, bfft_dims wanted,
@@ -112,15 +111,16 @@ static bfft_status add_middle_stage(bfft_builder *b, search *s, bfft_dims wanted
         add_stage(s, &split, axes, true);
         return bfft_split_evenly(b, &s->box, 0, current);
     }
+    bfft_dims kept = bfft_dims_to_keep(b, &s->box, axes, s->kept);
     if (b->request->pencils)
         wanted = axes;
     for (axis = BFFT_MAX_DIMS - 1; axis >= 0; axis--)
         if ((wanted & ~s->last & bfft_dim(axis)) &&
-            feeds_all_places(b, &s->box, axes | bfft_dim(axis)))
+            bfft_feeds_all_places(b, &s->box, axes | kept | bfft_dim(axis)))
             axes |= bfft_dim(axis);
-    if ((axes | s->last) == wanted && feeds_all_places(b, &s->box, wanted))
+    if ((axes | s->last) == wanted && bfft_feeds_all_places(b, &s->box, wanted | kept))
         axes = wanted;
-    BFFT_TRY(bfft_split_after(b, current, &s->box, axes, s->todo & ~axes, &split));
+    BFFT_TRY(bfft_split_after(b, current, &s->box, axes | kept, s->todo & ~axes, &split));
     add_stage(s, &split, axes, false);
     return bfft_stage_exit_split(b, &s->route->stages[s->route->count - 1], current);
 }
@@ -185,17 +185,53 @@ static bfft_status add_stages(bfft_builder *b, search *s, const bfft_split *from
     return BFFT_OK;
 }
 
-/* The last step towards the spectrum becomes the centre of the round trip. Stages on either side of
- * it that have the same split become one. */
-static bfft_status add_way_back(bfft_builder *b, const bfft_split *to, bfft_route *route)
+/* The meeting joins the last stage if the coupled axis is whole there, and else gets its own. */
+static bfft_status add_meeting(bfft_builder *b, const search *s, const bfft_split *from)
 {
-    search s = search_start(&b->problem->transform, BFFT_MIDDLE, BFFT_OUTPUT, route);
-    bfft_stage *middle = &route->stages[route->count - 1], *next = middle + 1;
+    bfft_step meeting = bfft_meeting_step(&b->problem->transform);
+    bfft_route *route = s->route;
+    bfft_stage *last = route->count ? &route->stages[route->count - 1] : NULL;
+    bfft_split split = *from;
+    if (last)
+        BFFT_TRY(last->spread ? bfft_split_evenly(b, &s->box, 0, &split)
+                              : bfft_stage_exit_split(b, last, &split));
+    bool is_whole = bfft_split_has_whole(&split, meeting.line.dim, meeting.entries[BFFT_INPUT]);
+    if (!last || last->spread || !is_whole) {
+        bfft_dims coupled = bfft_dim(meeting.line.dim);
+        last = &route->stages[route->count++];
+        *last = (bfft_stage){.split = split};
+        if (!is_whole)
+            BFFT_TRY(bfft_split_after(b, &split, &s->box,
+                                      coupled | bfft_dims_to_keep(b, &s->box, coupled, s->kept), 0,
+                                      &last->split));
+    }
+    last->steps[last->step_count++] = meeting;
+    return BFFT_OK;
+}
+
+/* The last step so far becomes the centre of the round trip. If that is a meeting, the step before
+ * it is undone next, so that all three can share a pass. */
+static void turn_round(search *s, bfft_stage *middle)
+{
     bfft_step *centre = &middle->steps[middle->step_count - 1];
+    if (centre->middle == BFFT_OP_MEET) {
+        if (middle->step_count > 1)
+            add_step(s, middle, centre[-1].line.dim);
+        return;
+    }
     centre->middle = BFFT_OP_MULTIPLY;
-    centre->windows[BFFT_OUTPUT] = s.steps[centre->line.dim].windows[BFFT_OUTPUT];
-    s.box.upper[centre->line.dim] = bfft_step_extent(centre, BFFT_OUTPUT);
-    s.todo &= ~bfft_dim(centre->line.dim);
+    centre->windows[BFFT_OUTPUT] = s->steps[centre->line.dim].windows[BFFT_OUTPUT];
+    s->box = bfft_box_after(&s->box, centre);
+    s->todo &= ~bfft_dim(centre->line.dim);
+}
+
+/* Stages on either side of the centre that have the same split become one. */
+static bfft_status add_way_back(bfft_builder *b, const bfft_split *to, bfft_dims kept,
+                                bfft_route *route)
+{
+    search s = search_start(&b->problem->transform, BFFT_MIDDLE, BFFT_OUTPUT, kept, route);
+    bfft_stage *middle = &route->stages[route->count - 1], *next = middle + 1;
+    turn_round(&s, middle);
     if (!s.todo)
         return BFFT_OK;
 
@@ -205,7 +241,8 @@ static bfft_status add_way_back(bfft_builder *b, const bfft_split *to, bfft_rout
     BFFT_TRY(add_stages(b, &s, &from, to));
     if (middle->spread || next->spread || !bfft_split_equal(&from, &next->split))
         return BFFT_OK;
-    memcpy(centre + 1, next->steps, (size_t)next->step_count * sizeof *centre);
+    memcpy(middle->steps + middle->step_count, next->steps,
+           (size_t)next->step_count * sizeof *next->steps);
     middle->step_count += next->step_count;
     route->count--;
     memmove(next, next + 1, (size_t)(route->stages + route->count - next) * sizeof *next);
@@ -213,17 +250,21 @@ static bfft_status add_way_back(bfft_builder *b, const bfft_split *to, bfft_rout
 }
 
 bfft_status bfft_route_find(bfft_builder *b, bfft_side start, const bfft_split *from,
-                            const bfft_split *to, bfft_route *route)
+                            const bfft_split *to, bfft_dims kept, bfft_route *route)
 {
     const bfft_transform *transform = &b->problem->transform;
     bool round_trip = bfft_transform_is_round_trip(transform);
-    search s = search_start(transform, start, round_trip ? BFFT_MIDDLE : (bfft_side)!start, route);
+    search s =
+        search_start(transform, start, round_trip ? BFFT_MIDDLE : (bfft_side)!start, kept, route);
     /* Each stage takes at least one axis, and a round trip takes them twice. */
     route->count = 0;
     BFFT_POOL_NEW(b->scratch, route->stages, transform->ndim << round_trip);
-    if (round_trip && s.todo) {
+    bool meets = bfft_transform_coupled_axis(transform) >= 0;
+    if (round_trip && (s.todo || meets)) {
         BFFT_TRY(add_stages(b, &s, from, NULL));
-        return add_way_back(b, to, route);
+        if (meets)
+            BFFT_TRY(add_meeting(b, &s, from));
+        return add_way_back(b, to, kept, route);
     }
     const bfft_operand *operands = b->problem->operands;
     s.ends_on_rows = !s.first && bfft_rules_of(b, b->active_places[0])->stores_back_rows &&

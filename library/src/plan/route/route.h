@@ -10,8 +10,9 @@ typedef struct bfft_route {
 } bfft_route;
 
 /* Finds a route from side `start` to the other. With `to` NULL it ends wherever it can. From the
- * output, it is the route of the inverse transform. That of a round trip starts at the input. */
+ * output, it is the route of the inverse transform. That of a round trip starts at the input. The
+ * `kept` axes stay whole in the middle, if that leaves work for all places. */
 bfft_status bfft_route_find(bfft_builder *b, bfft_side start, const bfft_split *from,
-                            const bfft_split *to, bfft_route *route);
+                            const bfft_split *to, bfft_dims kept, bfft_route *route);
 
 #endif
