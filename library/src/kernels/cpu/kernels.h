@@ -102,6 +102,13 @@ typedef enum bfft_cpu_product {
     BFFT_PRODUCT_COUNT
 } bfft_cpu_product;
 
+/* to[p] = from[p] times a real in memory. Those are `step` bytes apart along each line. */
+typedef struct bfft_cpu_stored_product {
+    bfft_cpu_values to, from;
+    int64_t count, step;
+    char *lines[BFFT_CPU_MAX_LANES];
+} bfft_cpu_stored_product;
+
 /* On one line of interleaved complex numbers. Only `multiply` works in place. */
 typedef struct bfft_cpu_dense_kernels {
     /* Puts a table in the form that these kernels read; `count` is a multiple of the lanes. */
@@ -131,6 +138,8 @@ typedef struct bfft_cpu_kernels {
     void (*stream_pieces)(const bfft_cpu_pieces *pieces);
     void (*fence)(void);
 
+    /* Sets so many vectors, 1 or 2, at each slot to 0. */
+    void (*clear)(bfft_cpu_values values, int64_t count, int vectors);
     /* Multiplies the vector at each slot by a number. */
     void (*scale)(bfft_cpu_values values, int64_t count, double factor);
     /* to[p] = from[p] * table[p], the table holding complex scalars. */
@@ -138,6 +147,8 @@ typedef struct bfft_cpu_kernels {
                               const void *table);
     void (*multiply[BFFT_PRODUCT_COUNT])(bfft_cpu_values to, bfft_cpu_values from,
                                          bfft_cpu_values by, int64_t count);
+    /* For complex values, then real ones. There are only those for rows and for columns. */
+    void (*multiply_by_stored[2][BFFT_ACCESS_COUNT])(const bfft_cpu_stored_product *product);
     /* Multiplies position p of line l by twiddle p * x[l]. `ratios`, if any, is a split table of
      * twiddle p * (x[l] - x[0]), less 1, which saves most of the looking up. */
     void (*twiddle)(bfft_cpu_values values, int64_t count, const bfft_cpu_twiddles *twiddles,

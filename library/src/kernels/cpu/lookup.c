@@ -179,18 +179,27 @@ static inline __attribute__((always_inline)) void copy_elements(finder *f, const
                                                                 char *values, size_t bytes,
                                                                 bool store)
 {
-    finder near = *f;
-    for (int64_t k = 0; k < count; k++, entries += weight, values += bytes) {
-        int32_t entry = *entries;
-        if (entry < 0)
-            continue;
-        if (entry / 2 >= near.begin && entry / 2 < near.end && (store || entry % 2 == 0)) {
-            char *stored = address_of(&near, entry);
-            memcpy(store ? stored : values, store ? values : stored, bytes);
-        } else if (find(f, entry)) {
-            exchange_run(f, entry, f->transfer->port->side.line_dim, 1, values);
-            near = *f;
+    for (int64_t k = 0; k < count; k++) {
+        char *first = address_of(f, (int32_t)(2 * f->begin));
+        uint64_t least = 2 * (uint64_t)f->begin, length = (uint64_t)(f->end - f->begin);
+        int64_t step = f->step;
+        for (; k < count; k++) {
+            /* Absent elements mostly come in long runs. */
+            while (weight == 1 && k + 4 < count &&
+                   (entries[k] & entries[k + 1] & entries[k + 2] & entries[k + 3]) < 0)
+                k += 4;
+            int32_t entry = entries[k * weight];
+            if (entry < 0)
+                continue;
+            uint64_t inside = ((uint64_t)entry - least) / 2;
+            if (inside >= length || entry % 2)
+                break;
+            char *stored = first + (int64_t)inside * step, *value = values + (size_t)k * bytes;
+            memcpy(store ? stored : value, store ? value : stored, bytes);
         }
+        if (k < count && find(f, entries[k * weight]))
+            exchange_run(f, entries[k * weight], f->transfer->port->side.line_dim, 1,
+                         values + (size_t)k * bytes);
     }
 }
 
@@ -202,9 +211,7 @@ static void exchange_elements(const bfft_cpu_transfer *transfer, const int64_t *
     int64_t weight = side->view->lookup.weight[along];
     finder f = {.transfer = transfer, .at = at};
     bool copies = transfer->port->plain_lookup && !transfer->callback && !side->view->real;
-    if (copies)
-        enter_segment(&f, side->view->segments[0].begin);
-    if (!copies)
+    if (!copies || !enter_segment(&f, side->view->segments[0].begin))
         exchange_in_runs(&f, entries, weight, count, values);
     else if (side->precision == BFFT_F64 && side->store)
         copy_elements(&f, entries, weight, count, values, 2 * sizeof(double), true);

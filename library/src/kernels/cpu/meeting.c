@@ -65,13 +65,18 @@ static int64_t choose_width(const bfft_cpu_meeting *m, const bfft_cpu_context *c
     int64_t lanes = context->kernels->lanes, element = m->operand.element_bytes;
     int64_t line_bytes = line_positions(m) * m->op->line.length * element;
     bool in_rows = least_stride(m, m->cut_dim) < least_stride(m, m->operand.line_dim);
-    int64_t width = in_rows || m->spans_follow_cut ? BFFT_CPU_ROW_BYTES / element : lanes;
+    /* Two blocks for each entry halve the fixed cost of the halves' own tiles. */
+    int64_t width = in_rows || m->spans_follow_cut ? BFFT_PREFETCH_BYTES / element : 0;
+    width = bfft_max(width, 2 * lanes);
     /* Short lines share the fixed cost of a tile. */
     while (2 * width <= caches.level1 / 2 / line_bytes)
         width *= 2;
     while (width > 1 && width > (width > lanes ? caches.level2 / 2 : caches.outer) / line_bytes)
         width /= 2;
-    return bfft_min(width, pass->extent[m->cut_dim]);
+    /* Tiles of nearly equal width leave no narrow one at the end. */
+    int64_t extent = pass->extent[m->cut_dim];
+    int64_t even = bfft_round_up(bfft_ceil_div(extent, bfft_ceil_div(extent, width)), lanes);
+    return bfft_min(bfft_min(width, even), extent);
 }
 
 static void cut_into_tiles(bfft_cpu_meeting *m, const bfft_cpu_context *context)

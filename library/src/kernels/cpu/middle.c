@@ -31,9 +31,20 @@ static void multiply_block(const bfft_cpu_transfer *transfer, const bfft_cpu_til
     table.origin += block * sweep->block_lines * table.line_step * table.element_bytes;
     bfft_cpu_tile one = *tile;
     one.blocks = 1;
+    bool real = bfft_cpu_line_gives_reals(&sweep->lines[0]), rows = port->rows && !tile->loose;
+    if (table.real && (rows || port->columns)) {
+        bfft_cpu_stored_product product;
+        product.to = to;
+        product.from = from;
+        product.count = port->count;
+        product.step = table.step * table.element_bytes;
+        bfft_cpu_find_lines(transfer, &one, 0, &table, product.lines);
+        sweep->kernels->multiply_by_stored[real][rows ? BFFT_ACCESS_ROWS : BFFT_ACCESS_COLUMNS](
+            &product);
+        return;
+    }
     bfft_cpu_move_region(transfer, &one, &table, (bfft_cpu_blocks){by.work, 0, 1}, by.slots, false);
     int kind = table.real ? BFFT_COMPLEX_BY_REAL : BFFT_COMPLEX_BY_COMPLEX;
-    bool real = bfft_cpu_line_gives_reals(&sweep->lines[0]);
     sweep->kernels->multiply[real ? BFFT_REAL_BY_REAL : kind](to, from, by, port->count);
 }
 

@@ -88,6 +88,20 @@ bool bfft_cpu_find_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, 
     return true;
 }
 
+static void clear_gaps(const bfft_cpu_transfer *transfer, bfft_cpu_blocks blocks)
+{
+    const bfft_cpu_port *port = transfer->port;
+    const bfft_view *view = port->side.view;
+    for (int s = 0; s <= view->segment_count; s++) {
+        int64_t begin = s ? view->segments[s - 1].end : 0;
+        int64_t end = s < view->segment_count ? view->segments[s].begin : port->count;
+        for (int64_t b = 0; b < blocks.count && begin < end; b++)
+            transfer->sweep->kernels->clear(
+                (bfft_cpu_values){blocks.work + b * blocks.pitch, port->slots + begin}, end - begin,
+                port->takes_reals ? 1 : 2);
+    }
+}
+
 void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile, bool by_round)
 {
     const bfft_cpu_sweep *sweep = transfer->sweep;
@@ -102,6 +116,8 @@ void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *
                               sweep->block_bytes, tile->blocks};
     if (port->clears && !by_round)
         memset(blocks.work, 0, (size_t)(blocks.count * blocks.pitch));
+    else if (port->gaps && !by_round)
+        clear_gaps(transfer, blocks);
     for (int s = 0; s < count_regions(transfer->port); s++) {
         bfft_cpu_region where = bfft_cpu_find_region(transfer, layout, &view->segments[s]);
         if (indirect)

@@ -176,7 +176,8 @@ static bfft_status prepare_port(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
         port->spans_are_rows = port->converts && across;
     if (view->lookup.present)
         adapt_to_lookup(sweep, port);
-    port->clears = port->gaps || (real_values && !takes_reals);
+    port->clears = real_values && !takes_reals;
+    port->takes_reals = takes_reals && real_values;
     if (modulation->kind != BFFT_MODULATE_TWIDDLE)
         return BFFT_OK;
     bool backward = bfft_line_is_backward(line);

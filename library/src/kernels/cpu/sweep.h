@@ -23,7 +23,8 @@ typedef struct bfft_cpu_port {
     bool neighbours;      /* the same, but some segments may be reversed */
     bool columns;         /* neighbouring positions are neighbours */
     bool gaps;            /* some positions are in no segment */
-    bool clears;          /* work memory is zeroed before a load, which fills only part of it */
+    bool clears;          /* work memory is zeroed before a load, which fills only real parts */
+    bool takes_reals;     /* a slot is one vector, and not two */
     bool native;          /* no segment is planar or narrow */
     bool planar, narrow;  /* some segment is */
     bool converts; /* no move can access the view, so its runs are converted in the staging array */

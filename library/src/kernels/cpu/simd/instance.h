@@ -2,6 +2,7 @@
  * defines BFFT_KERNELS_NAME, BFFT_VECTOR_BYTES, BFFT_REAL_BYTES and the butterflies. */
 #include "kernels/cpu/simd/dense.h"
 #include "kernels/cpu/simd/moves.h"
+#include "kernels/cpu/simd/products.h"
 #include "kernels/cpu/simd/rounds.h"
 
 extern const struct bfft_cpu_format_kernels BFFT_FAMILY_NAME(formats);
@@ -18,9 +19,13 @@ const bfft_cpu_kernels BFFT_KERNELS_NAME = {
     .stream = stream_bytes,
     .stream_pieces = stream_pieces,
     .fence = fence_streams,
+    .clear = clear_values,
     .scale = scale_values,
     .multiply_by_table = multiply_by_table,
     .multiply = {multiply_values, multiply_values_by_reals, multiply_reals},
+    .multiply_by_stored =
+        {{[BFFT_ACCESS_ROWS] = complex_by_rows, [BFFT_ACCESS_COLUMNS] = complex_by_columns},
+         {[BFFT_ACCESS_ROWS] = real_by_rows, [BFFT_ACCESS_COLUMNS] = real_by_columns}},
     .twiddle = twiddle_values,
     .tabulate_twiddles = tabulate_twiddles,
     .untangle = untangle,

@@ -9,6 +9,16 @@
 #define ROOT_RE(l) (bfft_real) roots[l].re
 #define ROOT_IM(l) (bfft_real) roots[l].im
 
+static void clear_values(bfft_cpu_values values, int64_t count, int vectors)
+{
+    const bfft_lane zero = {0};
+    for (int64_t p = 0; p < count; p++) {
+        char *at = values.work + values.slots[p];
+        store_vector(at, zero);
+        store_vector(at + (vectors - 1) * VECTOR_BYTES, zero);
+    }
+}
+
 static void scale_values(bfft_cpu_values values, int64_t count, double scale)
 {
     for (int64_t p = 0; p < count; p++) {
