@@ -25,6 +25,14 @@ if(BFFT_HAVE_CUDA)
   target_include_directories(brickfft-test-gpu SYSTEM PRIVATE "${BFFT_CUDA_INCLUDE_DIR}")
 endif()
 
+# The CPU's random passes have names that the harness has too, so they get their own program.
+add_executable(brickfft-test-gpu-kernels)
+bfft_add_test_sources(brickfft-test-gpu-kernels kernels_test.cpp ../kernels/random_pass.cpp
+  ../kernels/reference_pass.cpp)
+target_link_libraries(brickfft-test-gpu-kernels PRIVATE
+  test_harness brickfft_objects GTest::gtest_main)
+add_dependencies(brickfft-test-gpu-kernels brickfft_simulator)
+
 # GPU bricks on each transport, over a profiling layer that plays any MPI.
 if(TARGET test_mpi_group)
   add_executable(brickfft-test-gpu-mpi)
@@ -122,6 +130,7 @@ function(add_tests_of_either_vendor backend)
     DEVICES 0 ENVIRONMENT BRICKFFT_TEST_DEVICES=1)
   add_gpu_test(${backend} Targets brickfft-test-gpu Targets.* DEVICES 2)
   add_gpu_test(${backend} Passes brickfft-test-gpu Passes.* DEVICES 2)
+  add_gpu_test(${backend} RandomPasses brickfft-test-gpu-kernels RandomPasses.* DEVICES 1)
   add_gpu_test(${backend} Features brickfft-test-gpu
     -NoGpu.*:Targets.*:Passes.*:RealCompiler.*:LtoIrLinking.* DEVICES 4)
   add_gpu_test(${backend} FeaturesWithoutPeerAccess brickfft-test-gpu
