@@ -128,8 +128,16 @@ std::vector<int64_t> expected_marks(const PassCase &given, bfft_side side)
 class RandomPasses : public testing::Test
 {
 protected:
+    void SetUp() override
+    {
+        const bfft_device_settings wanted = {BFFT_F64, BFFT_ISA_BASELINE, "", 0};
+        ASSERT_EQ(bfft_device_open(&device_, test_device(0), &wanted), BFFT_OK)
+            << bfft_last_error();
+    }
+
     void TearDown() override
     {
+        bfft_device_close(&device_);
         bfft_pool_free(&pool_);
     }
 
@@ -140,7 +148,7 @@ protected:
 
     bfft_line any_line()
     {
-        const int64_t length = between(0, 7) == 0 ? between(4, 70) << between(0, 3)
+        const int64_t length = between(0, 7) == 0 ? between(4, 70) << between(0, 2)
                                : between(0, 1)    ? between(1, 50)
                                                   : between(1, 6) << between(1, 4);
         const auto kind =
@@ -179,35 +187,28 @@ protected:
         return (settings().random * share + 1) / 2;
     }
 
+    // The longest coupled dimension that the rules accept around a line, in either precision.
+    int64_t most_entries(const bfft_line &line) const
+    {
+        const bfft_line_query around = {line, false, true, true, false, 1};
+        bfft_meeting_query query = {{BFFT_LINE_COUPLED, 0, 1}, 16, &around};
+        while (bfft_gpu_rules.takes_meeting(&device_.limits, &query))
+            query.coupled.length++;
+        return query.coupled.length - 1;
+    }
+
     void check(const Shape &shape, Features features)
     {
         PassCase made;
         make_random_pass(made, random_, between(0, 1) ? BFFT_F64 : BFFT_F32, shape, features);
         SCOPED_TRACE(describe(made));
-        bfft_open_device device{};
-        const std::unique_ptr<bfft_open_device, void (*)(bfft_open_device *)> closer(
-            &device, bfft_device_close);
-        const bfft_device_settings wanted = {made.pass.precision, BFFT_ISA_BASELINE, "", 0};
-        ASSERT_EQ(bfft_device_open(&device, test_device(0), &wanted), BFFT_OK);
-        if (!fits(made, device))
-            return;
         if (made.pass.precision == BFFT_F64)
-            check_as<double>(made, device, 1e-15L);
+            check_as<double>(made, 1e-15L);
         else
-            check_as<float>(made, device, 5e-7L);
+            check_as<float>(made, 5e-7L);
     }
 
 private:
-    static bool fits(const PassCase &given, const bfft_open_device &device)
-    {
-        const bfft_line_query around = {given.pass.ops[0].line, false, true, true, false, 1};
-        const bfft_meeting_query query = {
-            given.middle.line, bfft_element_bytes(given.pass.precision, given.middle.real_values),
-            given.omits_transforms ? nullptr : &around};
-        return given.middle.kind != BFFT_OP_MEET ||
-               bfft_gpu_rules.takes_meeting(&device.limits, &query);
-    }
-
     const bfft_code *make_code(const std::string &source)
     {
         codes_.emplace_back(sizeof(bfft_code) / sizeof(int64_t) + source.size());
@@ -217,14 +218,13 @@ private:
         return code;
     }
 
-    void launch(const PassCase &given, const bfft_open_device &device, const Arrays &buffers,
-                const Arrays &marks)
+    void launch(const PassCase &given, const Arrays &buffers, const Arrays &marks)
     {
         const bfft_pass whole = given.whole();
         bfft_pass_validate(&whole);
         const bfft_launch launch = {1, {&whole}, between(0, 1) == 0, {}};
         bfft_variant_request request{};
-        ASSERT_EQ(bfft_gpu_pass_create(&request.pass, &launch, &device, &pool_), BFFT_OK)
+        ASSERT_EQ(bfft_gpu_pass_create(&request.pass, &launch, &device_, &pool_), BFFT_OK)
             << bfft_last_error();
         const std::unique_ptr<bfft_gpu_pass, void (*)(bfft_gpu_pass *)> owner(
             request.pass, bfft_gpu_pass_destroy);
@@ -241,8 +241,7 @@ private:
         driver().synchronize(0, nullptr);
     }
 
-    template <class Real>
-    void check_as(const PassCase &given, const bfft_open_device &device, long double tolerance)
+    template <class Real> void check_as(const PassCase &given, long double tolerance)
     {
         Arrays buffers;
         Arrays marks;
@@ -252,7 +251,7 @@ private:
             buffers.add(given.lookups[side]);
             marks.add(std::vector<int64_t>(expected_marks(given, side).size()));
         }
-        ASSERT_NO_FATAL_FAILURE(launch(given, device, buffers, marks));
+        ASSERT_NO_FATAL_FAILURE(launch(given, buffers, marks));
 
         for (const bfft_side side : {BFFT_INPUT, BFFT_OUTPUT}) {
             const std::vector<int64_t> expected = expected_marks(given, side);
@@ -278,6 +277,7 @@ private:
     }
 
     std::mt19937_64 random_{static_cast<uint64_t>(settings().seed * 3 + settings().backend)};
+    bfft_open_device device_{};
     bfft_pool pool_{};
     std::vector<std::vector<int64_t>> codes_;
 };
@@ -298,8 +298,11 @@ TEST_F(RandomPasses, RoundTrips)
 TEST_F(RandomPasses, MeetingsBetweenTransforms)
 {
     for (int64_t round = 0; round < rounds(4); round++) {
-        const int64_t entries = round % 5 < 4 ? between(1, 6) : between(7, 70);
-        Shape shape = shape_around({any_line(), {BFFT_LINE_COUPLED, 0, entries}}, 100 / entries);
+        const bfft_line line = any_line();
+        const int64_t most = most_entries(line);
+        // Some fill a block.
+        const int64_t entries = round % 5 == 4 ? most : std::min(between(1, 7), most);
+        Shape shape = shape_around({line, {BFFT_LINE_COUPLED, 0, entries}}, 100 / entries + 1);
         shape.middle = BFFT_OP_MEET;
         shape.coupled_dim = shape.lines[1].dim;
         shape.lines.pop_back();
