@@ -67,7 +67,7 @@ struct Element {
     bool doubled;
 };
 
-void for_each_element(const PassCase &given, bfft_side view,
+void for_each_element(const PassCase &given, bfft_side side,
                       const std::function<void(const Element &)> &visit);
 
 using Index = std::array<int64_t, BFFT_MAX_DIMS>;
