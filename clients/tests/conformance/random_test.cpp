@@ -58,3 +58,44 @@ TEST(Random, LargeWithNegativeStrides)
 {
     EXPECT_TRUE(solves_share(Size::large, 80L * ranks(), random_reversed_problem));
 }
+
+TEST(RandomSteps, RoundTrips)
+{
+    EXPECT_TRUE(solves_share(Size::small, 5L * ranks(), random_steps(Steps::round_trips)));
+}
+
+TEST(RandomSteps, Coupled)
+{
+    EXPECT_TRUE(solves_share(Size::small, 5L * ranks(), random_steps(Steps::coupled)));
+}
+
+TEST(RandomSteps, Ghosts)
+{
+    EXPECT_TRUE(solves_share(Size::small, 5L * ranks(), random_steps(Steps::ghosts)));
+}
+
+TEST(RandomSteps, Lists)
+{
+    EXPECT_TRUE(solves_share(Size::small, 5L * ranks(), random_steps(Steps::lists)));
+}
+
+TEST(RandomSteps, Layouts)
+{
+    EXPECT_TRUE(solves_share(Size::small, 10L * ranks(), random_steps(Steps::layouts)));
+}
+
+TEST(DeviceRandom, Everything)
+{
+    EXPECT_TRUE(solves_share(Size::small, testing_gpus() ? 2 : 2 * ranks(),
+                             random_steps(Steps::everything)));
+}
+
+TEST(RandomSteps, WithALongAxis)
+{
+    EXPECT_TRUE(solves_share(Size::long_axis, 50L * ranks(), random_steps(Steps::everything)));
+}
+
+TEST(RandomSteps, Large)
+{
+    EXPECT_TRUE(solves_share(Size::large, 200L * ranks(), random_steps(Steps::everything)));
+}

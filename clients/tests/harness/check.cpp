@@ -37,12 +37,15 @@ void announce(const Problem &problem, const Group &group)
 }
 
 // Strides along axes of extent 1, and those of empty bricks, mean nothing.
-bool same_brick(bfft_brick stated, const bfft_brick &reported, int ndim)
+bool same_brick(const Problem &problem, bfft_side side, bfft_brick stated,
+                const bfft_brick &reported)
 {
+    const int ndim = problem.ndim();
     if (Shape(stated.stride, stated.stride + ndim) == Shape(ndim, 0))
-        set_dense_strides(stated, ndim);
+        stated = problem.dense(side, stated);
+    const Shape held = extents_of(problem.held_box(side, stated), ndim);
     for (int axis = 0; axis < ndim; axis++) {
-        const bool matters = element_count(stated, ndim) > 0 && extents_of(stated, ndim)[axis] > 1;
+        const bool matters = product(held) > 0 && held[axis] > 1;
         if (stated.lower[axis] != reported.lower[axis] ||
             stated.upper[axis] != reported.upper[axis] ||
             (matters && stated.stride[axis] != reported.stride[axis]))
@@ -56,11 +59,72 @@ void verify_added_bricks(const Problem &problem, const Plan &plan, bfft_side sid
     const std::vector<bfft_brick> reported = local_bricks(plan, side);
     size_t count = 0;
     for (const Part &part : problem.sides[side].added)
-        if (part.rank == rank && (count == reported.size() ||
-                                  !same_brick(part.brick, reported[count++], problem.ndim())))
+        if (part.rank == rank &&
+            (count == reported.size() || !same_brick(problem, side, part.brick, reported[count++])))
             throw std::runtime_error("the plan lacks " + to_string(part.brick, problem.ndim()));
     if (count != reported.size())
         throw std::runtime_error("the plan has more bricks than were added");
+}
+
+// Those that a side takes from the other one.
+void verify_same_lists(const Problem &problem, const Plan &plan, bfft_side side)
+{
+    const std::vector<bfft_brick> theirs = local_bricks(plan, both_sides[1 - side]);
+    const std::vector<bfft_brick> reported = local_bricks(plan, side);
+    if (reported.size() != theirs.size())
+        throw std::runtime_error("the two sides have different numbers of lists");
+    for (size_t i = 0; i < reported.size(); i++) {
+        bfft_brick expected =
+            problem.list_box(side, theirs[i].upper[problem.transformed_axes().back()]);
+        expected.device = theirs[i].device;
+        if ((problem.flags & BFFT_IN_PLACE) != 0)
+            std::copy_n(theirs[i].stride, BFFT_MAX_DIMS, expected.stride);
+        if (!same_brick(problem, side, expected, reported[i]))
+            throw std::runtime_error("the plan lacks " + to_string(expected, problem.ndim()));
+    }
+}
+
+void verify_multiplier_brick(const Problem &problem, const bfft_brick &brick)
+{
+    const Shape extents = extents_of(brick, problem.ndim());
+    for (int axis = 0; axis < problem.ndim() && product(extents) > 0; axis++) {
+        if ((problem.shared_mask() >> axis & 1) != 0 && brick.stride[axis] != 0)
+            throw std::runtime_error("the multiplier has a stride along a shared axis");
+        if (axis == problem.coupled_axis() && extents[axis] != problem.lengths[axis])
+            throw std::runtime_error("the multiplier is split along the coupled axis");
+    }
+}
+
+void verify_layout_brick(const Problem &problem, bfft_side side, const bfft_brick &brick)
+{
+    const std::optional<bfft_layout> layout = problem.sides[side].layout;
+    if (layout.value_or(BFFT_LAYOUT_SAME) == BFFT_LAYOUT_SAME)
+        return;
+    const Shape extents = extents_of(brick, problem.ndim());
+    for (int axis = 0; axis < problem.ndim() && product(extents) > 0; axis++)
+        if (((problem.sides[side].whole_axes >> axis & 1) != 0 || axis == problem.coupled_axis()) &&
+            extents[axis] != problem.extents(side)[axis])
+            throw std::runtime_error("the layout splits axis " + std::to_string(axis));
+    const bool may_be_padded = (problem.flags & BFFT_IN_PLACE) != 0 && problem.halved_axis() >= 0 &&
+                               problem.is_real(side) && !problem.is_round_trip() &&
+                               !problem.has_ghosts(side);
+    if (layout != BFFT_LAYOUT_FASTEST && !may_be_padded &&
+        !same_brick(problem, side, problem.dense(side, brick), brick))
+        throw std::runtime_error(to_string(brick, problem.ndim()) + " is not dense in C order");
+}
+
+void verify_bricks(const Problem &problem, const Plan &plan, bfft_side side, int rank)
+{
+    if (side == BFFT_MULTIPLIER)
+        for (const bfft_brick &brick : local_bricks(plan, side))
+            verify_multiplier_brick(problem, brick);
+    else if (!problem.sides[side].added.empty())
+        verify_added_bricks(problem, plan, side, rank);
+    else if (problem.listing(side) != nullptr)
+        verify_same_lists(problem, plan, side);
+    else
+        for (const bfft_brick &brick : local_bricks(plan, side))
+            verify_layout_brick(problem, side, brick);
 }
 
 void verify_buffer_bytes(const Problem &problem, const Plan &plan, bfft_side side)
@@ -96,8 +160,9 @@ template <class Step> std::string together(const Group &group, const Step &step)
 std::string layout_fault(const Problem &problem, const Plan &plan, const Group &group)
 {
     for (const bfft_side side : all_sides) {
-        if (side == BFFT_MULTIPLIER ? problem.multiplier == BFFT_MULTIPLIER_NONE
-                                    : !problem.sides[side].added.empty())
+        if (side == BFFT_MULTIPLIER
+                ? problem.multiplier == BFFT_MULTIPLIER_NONE
+                : !problem.sides[side].added.empty() || problem.listing(side) != nullptr)
             continue;
         const Tiling all = all_bricks(plan, side, group);
         const bool copies = side == BFFT_OUTPUT && problem.is_replicated();
@@ -134,8 +199,7 @@ std::string execution_fault(const Problem &problem, const Plan &plan, const Grou
     std::vector<Exec> execs;
     std::string fault = together(group, [&] {
         for (const bfft_side side : all_sides) {
-            if (side != BFFT_MULTIPLIER && !problem.sides[side].added.empty())
-                verify_added_bricks(problem, plan, side, group.rank());
+            verify_bricks(problem, plan, side, group.rank());
             verify_buffer_bytes(problem, plan, side);
         }
         for (int number = 0; number < problem.executions; number++) {
@@ -146,13 +210,15 @@ std::string execution_fault(const Problem &problem, const Plan &plan, const Grou
     if (!fault.empty())
         return fault;
 
+    const Tiling inputs =
+        problem.has_ghosts(BFFT_INPUT) ? all_bricks(plan, BFFT_INPUT, group) : Tiling();
     std::vector<double> errors;
     fault = together(group, [&] {
         for (int number = 0; number < problem.executions; number++) {
             require(executions[number]->execute(execs[number].get()), "execute");
             execs[number].reset();
         }
-        const std::shared_ptr<const Reference> reference = reference_for(problem);
+        const std::shared_ptr<const Reference> reference = reference_for(problem, inputs);
         for (const std::unique_ptr<Execution> &execution : executions)
             errors.push_back(execution->verify(*reference));
         require(bfft_plan_wait(plan.get()), "plan_wait");
@@ -172,7 +238,8 @@ std::string execution_fault(const Problem &problem, const Plan &plan, const Grou
 std::string inverse_fault(Problem problem, const Plan &plan, const Group &group)
 {
     for (const bfft_side side : both_sides)
-        problem.sides[side].added = all_bricks(plan, side, group);
+        if (problem.sides[side].lists.empty())
+            problem.sides[side].added = all_bricks(plan, side, group);
     Plan inverse;
     const std::string fault = together(group, [&] {
         bfft_desc *desc = nullptr;

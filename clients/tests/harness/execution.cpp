@@ -1,6 +1,7 @@
 #include "harness/execution.h"
 
 #include "harness/driver.h"
+#include "harness/elements.h"
 #include "harness/settings.h"
 
 #include <algorithm>
@@ -41,20 +42,23 @@ Callbacks mode_of_brick(const Problem &problem, bfft_side side, size_t turn)
     if (mode == Callbacks::narrow && (problem.flags & BFFT_IN_PLACE) != 0 &&
         side != BFFT_MULTIPLIER)
         mode = Callbacks::mirrored;
+    if (side == BFFT_MULTIPLIER && problem.coupled_axis() >= 0 && mode == Callbacks::flag_only)
+        mode = Callbacks::stored;
     // Only then has the buffer room for a callback's values.
     const bool native = side != BFFT_MULTIPLIER && problem.format(side) == BFFT_FORMAT_NATIVE &&
                         !problem.is_planar(side);
     return mode == Callbacks::mirrored && !native ? Callbacks::detached : mode;
 }
 
-[[noreturn]] void report_element(int64_t position, const Shape &field, Exact got, Exact expected)
+[[noreturn]] void report_element(const HeldElement &element, const Shape &field, Exact got,
+                                 Exact expected)
 {
-    Shape index(field.size());
-    for (size_t axis = field.size(); axis-- > 0; position /= field[axis])
-        index[axis] = position % field[axis];
     std::ostringstream text;
     text.precision(17);
-    text << "element (" << join(index, ",") << ") is " << got << ", not " << expected;
+    if (element.is_ghost)
+        text << "the ghost at offset " << element.offset << " of ";
+    text << "element (" << join(index_at(element.position, field), ",") << ") is " << got
+         << ", not " << expected;
     throw std::runtime_error(text.str());
 }
 
@@ -100,9 +104,11 @@ void Execution::add_slots(bfft_side side, int rank)
 {
     for (const bfft_brick &brick : local_bricks(plan_, side)) {
         const size_t turn = slots_[side].size() + rank + side;
+        const bfft_brick held = problem_.held_box(side, brick);
         slots_[side].push_back({brick,
-                                reach(brick, problem_.ndim()),
-                                reach_below(brick, problem_.ndim()),
+                                problem_.list_of(side, rank, slots_[side].size()),
+                                reach(held, problem_.ndim()),
+                                reach_below(held, problem_.ndim()),
                                 mode_of_brick(problem_, side, turn),
                                 {},
                                 {},
@@ -164,15 +170,19 @@ void *Execution::stream_of(bfft_device device) const
     return device.backend == BFFT_CPU || found == streams_.end() ? nullptr : found->second;
 }
 
+int64_t Execution::offset_of(const Slot &slot, const Element &element)
+{
+    return slot.mode == Callbacks::mirrored ? slot.reach - 1 - 2 * slot.below - element.offset
+                                            : element.offset;
+}
+
 Execution::Place Execution::place_of(bfft_side side, Slot &slot, const Element &element,
                                      int part) const
 {
     if (keeps_values_apart(slot.mode))
         return {slot.probe->values(), element.ordinal * problem_.reals(side) + part,
                 BFFT_FORMAT_NATIVE};
-    const int64_t offset = slot.mode == Callbacks::mirrored
-                               ? slot.reach - 1 - 2 * slot.below - element.offset
-                               : element.offset;
+    const int64_t offset = offset_of(slot, element);
     if (slot.imaginary)
         return {part == 0 ? *slot.buffer : *slot.imaginary, offset, problem_.format(side)};
     return {*slot.buffer, problem_.is_real(side) ? offset : 2 * offset + part,
@@ -181,19 +191,20 @@ Execution::Place Execution::place_of(bfft_side side, Slot &slot, const Element &
 
 void Execution::fill(bfft_side side, Slot &slot) const
 {
-    const int reals = slot.probe ? problem_.reals(side) : problem_.is_real(side) ? 1 : 2;
-    for_each_element(slot.brick, problem_.extents(side), [&](const Element &element) {
+    const int reals = keeps_values_apart(slot.mode) ? problem_.reals(side)
+                      : problem_.is_real(side)      ? 1
+                                                    : 2;
+    for_each_held(problem_, side, slot.brick, slot.list, [&](const HeldElement &element) {
         for (int part = 0; part < reals; part++) {
             const Place place = place_of(side, slot, element, part);
             const double value =
-                side == BFFT_INPUT
-                    ? factor_ * input_value(element.position, part, problem_.format(side))
-                    : multiplier_value(element.position, part, problem_.multiplier);
+                side == BFFT_INPUT ? factor_ * input_value(element.key, part, problem_.format(side))
+                                   : multiplier_value(element.position, part, problem_.multiplier);
             write_real(place.buffer.before(), place.at, problem_.precision, value, place.format);
         }
         if (slot.mode == Callbacks::narrow)
             reinterpret_cast<int16_t *>(slot.buffer->before())[element.offset] =
-                static_cast<int16_t>(element.ordinal % 32768);
+                static_cast<int16_t>(element.offset & 32767);
     });
 }
 
@@ -282,10 +293,10 @@ double Execution::compare(Slot &slot, const Reference &reference)
     const int reals = problem_.reals(BFFT_OUTPUT);
     const long double scale = factor_ * problem_.total_scale();
     const long double energy = reference.energy * scale * scale;
-    const long double limit =
-        std::pow(outlier_factor * problem_.tolerance(), 2) * energy / product(field);
+    const long double limit = std::pow(outlier_factor * problem_.tolerance(), 2) * energy /
+                              std::max<int64_t>(reference.count, 1);
     long double total = 0;
-    for_each_element(slot.brick, field, [&](const Element &element) {
+    for_each_held(problem_, BFFT_OUTPUT, slot.brick, slot.list, [&](const HeldElement &element) {
         const auto read = [&](int part) {
             const Place place = place_of(BFFT_OUTPUT, slot, element, part);
             const double value =
@@ -298,8 +309,8 @@ double Execution::compare(Slot &slot, const Reference &reference)
         const Exact error = got - expected;
         const long double square = error.real() * error.real() + error.imag() * error.imag();
         if (std::isnan(square) || square > limit)
-            report_element(element.position, field, got, expected);
-        total += square;
+            report_element(element, field, got, expected);
+        total += element.is_ghost ? 0 : square;
     });
     return total == 0 ? 0 : static_cast<double>(total / energy);
 }
@@ -316,11 +327,11 @@ void Execution::excuse(bfft_side side, Slot &slot) const
     for (Buffer *buffer : {slot.buffer.get(), slot.imaginary.get()}) {
         if (buffer == nullptr)
             continue;
-        if (count == slot.reach)
+        if (count == slot.reach && !problem_.has_ghosts(side))
             buffer->excuse(-slot.below * bytes, count * bytes);
         else
-            for_each_element(slot.brick, problem_.extents(side), [&](const Element &element) {
-                buffer->excuse(element.offset * bytes, bytes);
+            for_each_held(problem_, side, slot.brick, slot.list, [&](const Element &element) {
+                buffer->excuse(offset_of(slot, element) * bytes, bytes);
             });
     }
 }

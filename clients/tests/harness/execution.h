@@ -33,6 +33,7 @@ public:
 private:
     struct Slot {
         bfft_brick brick{};
+        const Shape *list = nullptr;
         int64_t reach = 0, below = 0;
         Callbacks mode = Callbacks::none;
         std::shared_ptr<Buffer> buffer;    // NULL where the library gets NULL
@@ -51,6 +52,7 @@ private:
     void allocate(bfft_side side, size_t index);
     void add_device(bfft_device device);
     void *stream_of(bfft_device device) const;
+    static int64_t offset_of(const Slot &slot, const Element &element);
     Place place_of(bfft_side side, Slot &slot, const Element &element, int part) const;
     void fill(bfft_side side, Slot &slot) const;
     std::vector<Buffer *> buffers() const;

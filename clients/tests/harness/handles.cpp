@@ -17,8 +17,18 @@ struct Refusal : std::runtime_error {
     bfft_status status;
 };
 
-void describe_side(bfft_desc *desc, bfft_side which, const Side &side, int rank)
+void describe_side(bfft_desc *desc, const Problem &problem, bfft_side which, int rank)
 {
+    const Side &side = problem.sides[which];
+    for (int axis = 0; axis < problem.ndim(); axis++) {
+        const Ghosts &ghosts = side.ghosts[axis];
+        if (!(ghosts == Ghosts()))
+            require(bfft_desc_set_ghosts(desc, which, axis, ghosts.before, ghosts.after,
+                                         ghosts.wraps ? 1 : 0),
+                    "set_ghosts");
+        if ((side.whole_axes >> axis & 1) != 0)
+            require(bfft_desc_set_whole_axis(desc, which, axis, 1), "set_whole_axis");
+    }
     for (size_t axis = 0; axis < side.kept.size(); axis++)
         require(bfft_desc_set_extent(desc, which, static_cast<int>(axis), side.kept[axis]),
                 "set_extent");
@@ -30,9 +40,16 @@ void describe_side(bfft_desc *desc, bfft_side which, const Side &side, int rank)
         require(bfft_desc_set_layout(desc, which, *side.layout), "set_layout");
     if (!side.named_grid.empty())
         require(bfft_desc_set_grid(desc, which, side.named_grid.data()), "set_grid");
-    for (const Part &part : side.added)
-        if (part.rank == rank)
-            require(bfft_desc_add_brick(desc, which, &part.brick), "add_brick");
+    for (size_t i = 0; i < side.added.size(); i++) {
+        if (side.added[i].rank != rank)
+            continue;
+        if (side.lists.empty()) {
+            require(bfft_desc_add_brick(desc, which, &side.added[i].brick), "add_brick");
+        } else {
+            const bfft_list list = list_for(problem, which, i);
+            require(bfft_desc_add_list(desc, which, &list), "add_list");
+        }
+    }
 }
 
 // Empty for the library's default.
@@ -79,6 +96,19 @@ void require(bfft_status status, const char *call)
         throw Refusal(status, call);
 }
 
+bfft_list list_for(const Problem &problem, bfft_side side, size_t number)
+{
+    const Shape &indices = problem.sides[side].lists[number];
+    const bfft_brick &brick = problem.sides[side].added[number].brick;
+    bfft_list list{};
+    list.width = static_cast<int>(problem.transformed_axes().size());
+    list.count = static_cast<int64_t>(indices.size()) / std::max(list.width, 1);
+    list.indices = indices.data();
+    std::copy_n(brick.stride, BFFT_MAX_DIMS, list.stride);
+    list.device = brick.device;
+    return list;
+}
+
 Desc make_desc(const Problem &problem, const Group &group)
 {
     bfft_desc *desc = nullptr;
@@ -98,12 +128,15 @@ Desc make_desc(const Problem &problem, const Group &group)
                 "set_exchange_format");
     if (problem.multiplier != BFFT_MULTIPLIER_NONE)
         require(bfft_desc_set_convolution(desc, problem.multiplier), "set_convolution");
+    for (int axis = 0; axis < problem.ndim(); axis++)
+        if ((problem.shared_axes >> axis & 1) != 0)
+            require(bfft_desc_set_shared_axis(desc, axis, 1), "set_shared_axis");
     if (problem.all_flags() != 0)
         require(bfft_desc_set_flags(desc, problem.all_flags()), "set_flags");
     if (problem.scale != 1)
         require(bfft_desc_set_scale(desc, problem.scale), "set_scale");
     for (const bfft_side side : both_sides)
-        describe_side(desc, side, problem.sides[side], group.rank());
+        describe_side(desc, problem, side, group.rank());
     const std::vector<bfft_device> devices = devices_of(problem, group.rank());
     if (!devices.empty())
         require(bfft_desc_set_devices(desc, static_cast<int>(devices.size()), devices.data()),

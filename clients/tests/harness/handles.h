@@ -28,6 +28,8 @@ std::string to_string(const Outcome &outcome);
 // Throws, unless the status is BFFT_OK. So do the functions below that return a handle.
 void require(bfft_status status, const char *call);
 
+// One of all ranks' lists. It points into the problem.
+bfft_list list_for(const Problem &problem, bfft_side side, size_t number);
 // This rank's description of the problem.
 Desc make_desc(const Problem &problem, const Group &group = world());
 Plan make_plan(const Desc &desc);

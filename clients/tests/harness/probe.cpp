@@ -1,8 +1,10 @@
 #include "harness/probe.h"
 
+#include "harness/elements.h"
 #include "harness/handles.h"
 #include "probe_text.h"
 
+#include <cmath>
 #include <cstring>
 #include <stdexcept>
 
@@ -51,24 +53,36 @@ void refuse(int64_t fault, const char *what)
 Probe::Probe(const Problem &problem, bfft_side side, const bfft_brick &brick, Callbacks mode,
              void *buffer, int number)
     : side_(side), precision_(problem.precision), function_number_(number % function_count),
-      count_(element_count(brick, problem.ndim())), data_(brick.device, sizeof(probe_data)),
-      values_(brick.device, mode == Callbacks::mirrored
+      count_(element_count(problem.held_box(side, brick), problem.ndim())),
+      is_expected_(count_, !problem.has_ghosts(side)), data_(brick.device, sizeof(probe_data)),
+      values_(brick.device, mode == Callbacks::mirrored || mode == Callbacks::stored
                                 ? 0
                                 : count_ * problem.reals(side) * problem.real_bytes()),
       visits_(brick.device, count_ * static_cast<int64_t>(sizeof(int)))
 {
+    if (problem.has_ghosts(side))
+        for_each_held(problem, side, brick, nullptr,
+                      [&](const Element &element) { is_expected_[element.ordinal] = true; });
+    const bfft_brick held = problem.held_box(side, brick);
     probe_data data{};
     for (int axis = 0; axis < problem.ndim(); axis++) {
-        data.lower[axis] = brick.lower[axis];
-        data.extent[axis] = brick.upper[axis] - brick.lower[axis];
+        data.lower[axis] = held.lower[axis];
+        data.extent[axis] = held.upper[axis] - held.lower[axis];
         data.stride[axis] = brick.stride[axis];
     }
     data.ndim = problem.ndim();
-    data.last_offset = reach(brick, problem.ndim()) - 1 - 2 * reach_below(brick, problem.ndim());
+    data.last_offset = reach(held, problem.ndim()) - 1 - 2 * reach_below(held, problem.ndim());
     data.reals = problem.reals(side);
     data.function_number = function_number_;
     data.mirrored = mode == Callbacks::mirrored ? 1 : 0;
     data.narrow = mode == Callbacks::narrow ? 1 : 0;
+    if (mode == Callbacks::stored)
+        data.stored_reals = problem.is_real(side) ? 1 : 2;
+    const int coupled = problem.coupled_axis();
+    data.entries = coupled < 0 ? 1 : problem.lengths[coupled];
+    data.entries_in = coupled < 0 ? 1 : problem.extents(BFFT_INPUT)[coupled];
+    data.entries_out = coupled < 0 ? 1 : problem.extents(BFFT_OUTPUT)[coupled];
+    data.poison = NAN;
     data.buffer = buffer;
     data.values = values_.pointer();
     data.visits = static_cast<int *>(visits_.pointer());
@@ -99,14 +113,18 @@ void Probe::install(bfft_exec *exec, int brick_index) const
         const bfft_load_fn load = host_function<BFFT_INPUT, void>(precision_, function_number_);
         require(bfft_exec_set_load(exec, brick_index, load, user), "set_load");
     } else if (side_ == BFFT_MULTIPLIER) {
-        const bfft_multiply_fn multiply =
-            host_function<BFFT_MULTIPLIER, void>(precision_, function_number_);
-        require(bfft_exec_set_multiply(exec, brick_index, multiply, user), "set_multiply");
+        require(bfft_exec_set_multiply(exec, brick_index, multiply_on_host().first, user),
+                "set_multiply");
     } else {
         const bfft_store_fn store =
             host_function<BFFT_OUTPUT, const void>(precision_, function_number_);
         require(bfft_exec_set_store(exec, brick_index, store, user), "set_store");
     }
+}
+
+std::pair<bfft_multiply_fn, void *> Probe::multiply_on_host() const
+{
+    return {host_function<BFFT_MULTIPLIER, void>(precision_, function_number_), data_.pointer()};
 }
 
 void Probe::verify(void *stream)
@@ -121,9 +139,10 @@ void Probe::verify(void *stream)
     refuse(data.wrong_index, "an index outside its brick");
     refuse(data.wrong_offset, "an offset or a stride that does not match the index");
     refuse(data.wrong_tag, "a buffer that had been changed");
+    refuse(data.wrong_padding, "an entry past the input's extent that is not 0");
     const int *visits = reinterpret_cast<const int *>(visits_.after());
     for (int64_t ordinal = 0; ordinal < count_; ordinal++)
-        if (visits[ordinal] != 1)
+        if (visits[ordinal] != (is_expected_[ordinal] ? 1 : 0))
             throw std::runtime_error("the callback saw element " + std::to_string(ordinal) + " " +
                                      std::to_string(visits[ordinal]) + " times");
 }

@@ -12,10 +12,12 @@ public:
     Probe(const Problem &problem, bfft_side side, const bfft_brick &brick, Callbacks mode,
           void *buffer, int number);
 
-    // Holds the brick's values, densely, unless the mode is `mirrored`.
+    // Holds the brick's values, densely, unless the mode is `mirrored` or `stored`.
     Buffer &values();
     void send(void *stream);
     void install(bfft_exec *exec, int brick_index) const;
+    // For a test that runs a multiplier's passes itself, on the CPU.
+    std::pair<bfft_multiply_fn, void *> multiply_on_host() const;
     // Fetches the data, and throws if the callback saw anything that the header rules out.
     void verify(void *stream);
 
@@ -24,6 +26,7 @@ private:
     bfft_precision precision_;
     int function_number_;
     int64_t count_;
+    std::vector<bool> is_expected_; // by ordinal; ghosts that stand for nothing are not
     Buffer data_, values_, visits_;
 };
 

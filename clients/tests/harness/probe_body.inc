@@ -34,13 +34,32 @@ for (int64_t i = 0; i < span->count; i++) {
             kept[part] = given[part];
     }
     if (side == 2) {
-        const bfft_real re = given[0];
-        given[0] = re * kept[0] - (probe->reals == 2 ? given[1] * kept[1] : 0);
-        if (probe->reals == 2)
-            given[1] = re * kept[1] + given[1] * kept[0];
+        const int64_t kept_reals = probe->stored_reals ? probe->stored_reals : probe->reals;
+        if (probe->stored_reals)
+            kept = (bfft_real *)span->buffer + offset * kept_reals;
+        const bfft_real times_re = kept[0], times_im = kept_reals == 2 ? kept[1] : 0;
+        const int64_t step = span->count * probe->reals;
+        /* Entries that the input lacks become copies of others, with the sign changed. Then each
+         * entry gets a quarter of the next, from the last one down. */
+        for (int64_t e = probe->entries_in; e < probe->entries; e++)
+            for (int part = 0; part < 2 && part < probe->reals; part++) {
+                if (given[e * step + part] != 0)
+                    probe->wrong_padding = 1;
+                given[e * step + part] = -given[(e - probe->entries_in) * step + part];
+            }
+        bfft_real re = 0, im = 0;
+        for (int64_t e = probe->entries - 1; e >= 0; e--) {
+            bfft_real *entry = given + e * step;
+            const int is_dropped = e >= probe->entries_out ? 1 : 0;
+            re = entry[0] + re / 4;
+            im = probe->reals == 2 ? entry[1] + im / 4 : 0;
+            entry[0] = is_dropped ? (bfft_real)probe->poison : re * times_re - im * times_im;
+            if (probe->reals == 2)
+                entry[1] = is_dropped ? (bfft_real)probe->poison : re * times_im + im * times_re;
+        }
     }
     if (probe->narrow && side == 1)
-        ((short *)probe->buffer)[offset] = (short)(ordinal % 32768);
-    if (probe->narrow && ((short *)probe->buffer)[offset] != ordinal % 32768)
+        ((short *)probe->buffer)[offset] = (short)(offset & 32767);
+    if (probe->narrow && ((short *)probe->buffer)[offset] != (offset & 32767))
         probe->wrong_tag = 1;
 }

@@ -17,19 +17,40 @@ bool has_large_prime_factor(int64_t length)
 }
 
 const char *const format_texts[] = {"", "+f32", "+f16", "+bf16"};
-const char *const callback_texts[] = {"",          "+flag-only", "+mirrored",
-                                      "+detached", "+narrow",    "+assorted"};
+const char *const callback_texts[] = {"",        "+flag-only", "+mirrored", "+detached",
+                                      "+narrow", "+assorted",  "+stored"};
+
+std::string list_text(const Shape &indices)
+{
+    return "{" + (indices.size() <= 48 ? join(indices, ",") : "...") + "}";
+}
+
+std::string ghosts_text(const Side &side, int ndim)
+{
+    std::string text;
+    for (int axis = 0; axis < ndim; axis++) {
+        const Ghosts &ghosts = side.ghosts[axis];
+        if (ghosts.before != 0 || ghosts.after != 0)
+            text += "+ghosts" + std::to_string(axis) + "(" +
+                    join({ghosts.before, ghosts.after}, ",") + (ghosts.wraps ? ",wrap)" : ")");
+        if ((side.whole_axes >> axis & 1) != 0)
+            text += "+whole" + std::to_string(axis);
+    }
+    return text;
+}
 
 std::string side_text(const Side &side, int ndim)
 {
-    static const char *const layouts[] = {"same",   "slabs",   "pencils",
-                                          "blocks", "fastest", "replicated"};
+    static const char *const layouts[] = {"same",    "slabs",      "pencils",  "blocks",
+                                          "fastest", "replicated", "fastest-c"};
     std::string text = side.layout ? layouts[*side.layout] : "";
     text += join({side.named_grid.begin(), side.named_grid.end()}, "x");
-    for (const Part &part : side.added)
-        text +=
-            (text.empty() ? "r" : ";r") + std::to_string(part.rank) + to_string(part.brick, ndim);
-    return (text.empty() ? "default" : text) + callback_texts[static_cast<int>(side.callbacks)] +
+    for (size_t i = 0; i < side.added.size(); i++)
+        text += (text.empty() ? "r" : ";r") + std::to_string(side.added[i].rank) +
+                to_string(side.added[i].brick, ndim) +
+                (side.lists.empty() ? "" : list_text(side.lists[i]));
+    return (text.empty() ? "default" : text) + ghosts_text(side, ndim) +
+           callback_texts[static_cast<int>(side.callbacks)] +
            format_texts[side.format - BFFT_FORMAT_NATIVE] + (side.planar ? "+planar" : "") +
            (side.kept.empty() ? "" : "+" + join(side.kept, "x"));
 }
@@ -104,6 +125,40 @@ Problem &Problem::convolving(bfft_multiplier kind_of_multiplier, Callbacks mode)
     return *this;
 }
 
+Problem &Problem::with_coupled(int axis)
+{
+    axes[axis] = BFFT_AXIS_COUPLED;
+    return *this;
+}
+
+Problem &Problem::with_shared(int axis)
+{
+    shared_axes |= 1U << axis;
+    return *this;
+}
+
+Problem &Problem::with_ghosts(bfft_side side, int axis, Ghosts ghosts)
+{
+    sides[side].ghosts[axis] = ghosts;
+    return *this;
+}
+
+Problem &Problem::with_whole_axis(bfft_side side, int axis)
+{
+    sides[side].whole_axes |= 1U << axis;
+    return *this;
+}
+
+Problem &Problem::with_list(bfft_side side, int rank, Shape indices)
+{
+    const size_t width = std::max<size_t>(transformed_axes().size(), 1);
+    Tiling &added = sides[side].added;
+    added.push_back({rank, list_box(side, static_cast<int64_t>(indices.size() / width))});
+    added.back().brick.device = test_device(static_cast<int64_t>(added.size()) - 1);
+    sides[side].lists.push_back(std::move(indices));
+    return *this;
+}
+
 Problem &Problem::with_grid(bfft_side side, const Shape &parts, int ranks)
 {
     sides[side].added = deal(grid(extents(side), parts), ranks);
@@ -142,13 +197,18 @@ Problem &Problem::with_executions(int count)
     return *this;
 }
 
+Problem &Problem::with_stated_strides()
+{
+    for (const bfft_side side : both_sides)
+        for (Part &part : sides[side].added)
+            if (part.brick.stride[0] == 0)
+                part.brick = dense(side, part.brick);
+    return *this;
+}
+
 Problem &Problem::in_place()
 {
-    for (Side &side : sides)
-        for (Part &part : side.added)
-            if (part.brick.stride[0] == 0)
-                set_dense_strides(part.brick, ndim());
-    return with_flags(BFFT_IN_PLACE);
+    return with_stated_strides().with_flags(BFFT_IN_PLACE);
 }
 
 int Problem::ndim() const
@@ -167,6 +227,37 @@ int Problem::halved_axis() const
     return -1;
 }
 
+int Problem::coupled_axis() const
+{
+    const auto found = std::find(axes.begin(), axes.end(), BFFT_AXIS_COUPLED);
+    return found == axes.end() ? -1 : static_cast<int>(found - axes.begin());
+}
+
+Shape Problem::transformed_axes() const
+{
+    Shape found;
+    for (int axis = 0; axis < ndim(); axis++)
+        if (axes[axis] != BFFT_AXIS_BATCH && axes[axis] != BFFT_AXIS_COUPLED)
+            found.push_back(axis);
+    return found;
+}
+
+unsigned Problem::shared_mask() const
+{
+    const int coupled = coupled_axis();
+    return shared_axes | (coupled < 0 ? 0 : 1U << coupled);
+}
+
+bool Problem::is_backward() const
+{
+    return kind == BFFT_C2C_BACKWARD || kind == BFFT_C2R;
+}
+
+bool Problem::is_round_trip() const
+{
+    return multiplier != BFFT_MULTIPLIER_NONE;
+}
+
 bool Problem::is_real(bfft_side side) const
 {
     if (side == BFFT_MULTIPLIER)
@@ -176,9 +267,9 @@ bool Problem::is_real(bfft_side side) const
 
 bool Problem::is_spectrum(bfft_side side) const
 {
-    if (side == BFFT_MULTIPLIER || multiplier != BFFT_MULTIPLIER_NONE)
-        return side == BFFT_MULTIPLIER;
-    return (side == BFFT_INPUT) == (kind == BFFT_C2C_BACKWARD || kind == BFFT_C2R);
+    if (is_round_trip())
+        return (side == BFFT_MULTIPLIER) != is_backward();
+    return side == BFFT_MULTIPLIER || (side == BFFT_INPUT) == is_backward();
 }
 
 Shape Problem::whole_extents(bfft_side side) const
@@ -221,10 +312,70 @@ int64_t Problem::element_bytes(bfft_side side) const
     return bytes[format(side) - BFFT_FORMAT_NATIVE] * (is_real(side) || is_planar(side) ? 1 : 2);
 }
 
+bool Problem::has_ghosts(bfft_side side) const
+{
+    return side != BFFT_MULTIPLIER &&
+           std::any_of(sides[side].ghosts.begin(), sides[side].ghosts.end(),
+                       [](const Ghosts &ghosts) { return ghosts.before + ghosts.after != 0; });
+}
+
+bfft_brick Problem::held_box(bfft_side side, bfft_brick brick) const
+{
+    if (element_count(brick, ndim()) == 0)
+        return brick;
+    for (int axis = 0; axis < ndim(); axis++) {
+        if (side != BFFT_MULTIPLIER) {
+            brick.lower[axis] -= sides[side].ghosts[axis].before;
+            brick.upper[axis] += sides[side].ghosts[axis].after;
+        } else if (axes[axis] == BFFT_AXIS_COUPLED) {
+            brick.upper[axis] = 1;
+        }
+    }
+    return brick;
+}
+
+bfft_brick Problem::dense(bfft_side side, bfft_brick brick) const
+{
+    bfft_brick held = held_box(side, brick);
+    set_dense_strides(held, ndim());
+    std::copy_n(held.stride, ndim(), brick.stride);
+    return brick;
+}
+
+bfft_brick Problem::list_box(bfft_side side, int64_t count) const
+{
+    Shape upper = extents(side);
+    const Shape listed = transformed_axes();
+    for (const int64_t axis : listed)
+        upper[axis] = axis == listed.back() ? count : 1;
+    return box({}, upper);
+}
+
+const Side *Problem::listing(bfft_side side) const
+{
+    if (side == BFFT_MULTIPLIER)
+        return nullptr;
+    const Side &own = sides[side];
+    const bool is_same = own.added.empty() && own.named_grid.empty() &&
+                         own.layout.value_or(BFFT_LAYOUT_SAME) == BFFT_LAYOUT_SAME;
+    const Side &source = is_same && is_round_trip() ? sides[1 - side] : own;
+    return source.lists.empty() ? nullptr : &source;
+}
+
+const Shape *Problem::list_of(bfft_side side, int rank, size_t index) const
+{
+    const Side *source = listing(side);
+    for (size_t i = 0; source != nullptr && i < source->added.size(); i++)
+        if (source->added[i].rank == rank && index-- == 0)
+            return &source->lists[i];
+    return nullptr;
+}
+
 Room Problem::room(bfft_side side, const bfft_brick &brick) const
 {
-    const int64_t below = reach_below(brick, ndim());
-    return {below * element_bytes(side), (reach(brick, ndim()) - below) * element_bytes(side)};
+    const bfft_brick held = held_box(side, brick);
+    const int64_t below = reach_below(held, ndim());
+    return {below * element_bytes(side), (reach(held, ndim()) - below) * element_bytes(side)};
 }
 
 Callbacks Problem::callbacks(bfft_side side) const
@@ -235,12 +386,11 @@ Callbacks Problem::callbacks(bfft_side side) const
 int64_t Problem::logical_size() const
 {
     int64_t size = 1;
-    for (int axis = 0; axis < ndim(); axis++) {
+    for (const int64_t axis : transformed_axes()) {
         const int64_t ends = axes[axis] == BFFT_AXIS_DCT1   ? -1
                              : axes[axis] == BFFT_AXIS_DST1 ? 1
                                                             : 0;
-        if (axes[axis] != BFFT_AXIS_BATCH)
-            size *= axes[axis] == BFFT_AXIS_DFT ? lengths[axis] : 2 * (lengths[axis] + ends);
+        size *= axes[axis] == BFFT_AXIS_DFT ? lengths[axis] : 2 * (lengths[axis] + ends);
     }
     return size;
 }
@@ -293,6 +443,8 @@ Problem Problem::inverse() const
         const Side &other = sides[1 - side];
         result.with_extents(side, other.kept).with_format(side, other.format, other.planar);
         result.sides[side].added = other.added;
+        result.sides[side].lists = other.lists;
+        result.sides[side].ghosts = other.ghosts;
     }
     result.named_halved_axis = named_halved_axis;
     result.exchange_format = exchange_format;
@@ -305,13 +457,14 @@ Problem Problem::inverse() const
 std::string Problem::to_string() const
 {
     static const char *const kinds[] = {"c2c", "c2c-backward", "r2c", "c2r", "r2r"};
-    static const char *const axis_texts[] = {"",   "b",  "c1", "c2", "c3",
-                                             "c4", "s1", "s2", "s3", "s4"};
+    static const char *const axis_texts[] = {"",   "b",  "c1", "c2", "c3",     "c4",
+                                             "s1", "s2", "s3", "s4", "coupled"};
     std::string text = label.empty() ? "" : label + ": ";
     text += std::string(kinds[kind]) + (precision == BFFT_F64 ? " f64 " : " f32 ");
     for (int axis = 0; axis < ndim(); axis++)
         text += (axis > 0 ? "x" : "") + std::to_string(lengths[axis]) +
-                axis_texts[axes[axis] - BFFT_AXIS_DFT] + (axis == named_halved_axis ? "h" : "");
+                axis_texts[axes[axis] - BFFT_AXIS_DFT] + (axis == named_halved_axis ? "h" : "") +
+                ((shared_axes >> axis & 1) != 0 ? "-shared" : "");
     text += " in=" + side_text(sides[BFFT_INPUT], ndim());
     text += " out=" + side_text(sides[BFFT_OUTPUT], ndim());
     if (multiplier != BFFT_MULTIPLIER_NONE)

@@ -1,51 +1,12 @@
 #include "harness/random_problem.h"
 
-#include "harness/reference.h"
+#include "harness/random_sides.h"
 #include "harness/settings.h"
 
 #include <algorithm>
 
 namespace
 {
-
-// The standard distributions differ between C++ libraries.
-class Dice
-{
-public:
-    explicit Dice(uint64_t seed) : state_(scramble(seed))
-    {
-    }
-
-    int64_t between(int64_t least, int64_t most)
-    {
-        state_ += 0x9e3779b97f4a7c15U;
-        return least + static_cast<int64_t>(scramble(state_) % (most - least + 1));
-    }
-
-    int below(size_t count)
-    {
-        return static_cast<int>(between(0, static_cast<int64_t>(count) - 1));
-    }
-
-    bool one_in(int count)
-    {
-        return below(count) == 0;
-    }
-
-    template <class Item> Item among(std::initializer_list<Item> items)
-    {
-        return items.begin()[below(items.size())];
-    }
-
-    template <class Item> void shuffle(std::vector<Item> &items)
-    {
-        for (size_t count = items.size(); count > 1; count--)
-            std::swap(items[count - 1], items[below(count)]);
-    }
-
-private:
-    uint64_t state_;
-};
 
 int64_t smooth_length(Dice &dice, int64_t most)
 {
@@ -95,160 +56,6 @@ void choose_batch_axes(Dice &dice, Problem &problem)
             problem.with_batch(axis);
     if ((problem.kind == BFFT_R2C || problem.kind == BFFT_C2R) && problem.halved_axis() < 0)
         problem.axes[dice.below(problem.ndim())] = BFFT_AXIS_DFT;
-}
-
-// Five boxes that no straight cut separates.
-void cut_pinwheel(Dice &dice, std::vector<bfft_brick> &boxes, int x, int y)
-{
-    const bfft_brick whole = boxes.back();
-    const auto edges = [&](int axis) {
-        const int64_t first = dice.between(whole.lower[axis], whole.upper[axis]);
-        return Shape{whole.lower[axis], first, dice.between(first, whole.upper[axis]),
-                     whole.upper[axis]};
-    };
-    const Shape xs = edges(x);
-    const Shape ys = edges(y);
-    static const int corners[5][4] = {
-        {0, 2, 0, 1}, {2, 3, 0, 2}, {1, 3, 2, 3}, {0, 1, 1, 3}, {1, 2, 1, 2}};
-    boxes.pop_back();
-    for (const auto &corner : corners) {
-        bfft_brick &piece = boxes.emplace_back(whole);
-        piece.lower[x] = xs[corner[0]];
-        piece.upper[x] = xs[corner[1]];
-        piece.lower[y] = ys[corner[2]];
-        piece.upper[y] = ys[corner[3]];
-    }
-}
-
-std::vector<bfft_brick> random_boxes(Dice &dice, const Shape &extents, int count)
-{
-    const size_t ndim = extents.size();
-    if (dice.one_in(3)) {
-        Shape parts(ndim, 1);
-        while (product(parts) < count)
-            parts[dice.below(ndim)]++;
-        return grid(extents, parts);
-    }
-    std::vector<bfft_brick> boxes = {box({}, extents)};
-    if (ndim > 1 && count > 3 && dice.one_in(3)) {
-        const int x = dice.below(ndim - 1);
-        cut_pinwheel(dice, boxes, x, x + 1 + dice.below(ndim - 1 - x));
-    }
-    while (static_cast<int>(boxes.size()) < count) {
-        bfft_brick &low = boxes[dice.below(boxes.size())];
-        bfft_brick high = low;
-        const int axis = dice.below(ndim);
-        low.upper[axis] = high.lower[axis] = dice.between(low.lower[axis], low.upper[axis]);
-        boxes.push_back(high);
-    }
-    return boxes;
-}
-
-void choose_strides(Dice &dice, bfft_brick &brick, int ndim)
-{
-    if (dice.one_in(3))
-        return;
-    Shape order = c_order(ndim);
-    if (dice.one_in(2))
-        dice.shuffle(order);
-    Shape padding(ndim, 0);
-    if (dice.one_in(2))
-        for (int64_t &gap : padding)
-            gap = dice.among({0, 0, 1, 2, 3, 7});
-    set_strides(brick, order, padding, dice.among({1, 1, 1, 1, 2, 3}));
-}
-
-Tiling random_tiling(Dice &dice, const Shape &extents, int ranks)
-{
-    const int most = ranks + (testing_gpus() ? 2 : 5);
-    const int count = dice.among({1, ranks, ranks, 1 + dice.below(most), most});
-    std::vector<bfft_brick> boxes = random_boxes(dice, extents, count);
-    if (dice.one_in(2))
-        dice.shuffle(boxes);
-    Tiling tiling = deal(boxes, ranks);
-    const bool scattered = dice.one_in(2);
-    for (Part &part : tiling) {
-        choose_strides(dice, part.brick, static_cast<int>(extents.size()));
-        if (scattered) {
-            part.rank = dice.below(ranks);
-            part.brick.device = test_device(dice.below(60));
-        }
-    }
-    return tiling;
-}
-
-std::vector<bfft_brick *> bricks_of(Tiling &tiling, int rank)
-{
-    std::vector<bfft_brick *> bricks;
-    for (Part &part : tiling)
-        if (part.rank == rank)
-            bricks.push_back(&part.brick);
-    return bricks;
-}
-
-// In place, the two sides need as many bricks on each rank, on the same devices.
-void pair_bricks(Problem &problem, int ranks)
-{
-    problem.devices.assign(ranks, {});
-    for (int rank = 0; rank < ranks; rank++) {
-        std::vector<bfft_device> &devices = problem.devices[rank];
-        for (Side &side : problem.sides) {
-            const std::vector<bfft_brick *> bricks = bricks_of(side.added, rank);
-            for (size_t i = devices.size(); i < bricks.size(); i++)
-                devices.push_back(bricks[i]->device);
-        }
-        if (devices.empty())
-            devices.push_back(test_device(rank));
-        for (Side &side : problem.sides) {
-            if (side.added.empty())
-                continue;
-            while (bricks_of(side.added, rank).size() < devices.size())
-                side.added.push_back({rank, bfft_brick{}});
-            for (size_t i = 0; i < devices.size(); i++)
-                bricks_of(side.added, rank)[i]->device = devices[i];
-        }
-    }
-}
-
-bool same_is_allowed(const Problem &problem, const Tiling &other, bfft_side other_side)
-{
-    const Shape extents = problem.extents(other_side);
-    for (int axis = 0; axis < problem.ndim() && !other.empty(); axis++) {
-        const bool halved =
-            axis == problem.halved_axis() && problem.multiplier == BFFT_MULTIPLIER_NONE;
-        const auto is_whole = [&](const Part &part) {
-            return extents_of(part.brick, problem.ndim())[axis] == extents[axis];
-        };
-        if ((halved || extents[axis] != problem.extents(both_sides[1 - other_side])[axis]) &&
-            ((problem.flags & BFFT_IN_PLACE) != 0 ||
-             !std::all_of(other.begin(), other.end(), is_whole)))
-            return false;
-    }
-    return true;
-}
-
-void choose_sides(Dice &dice, Problem &problem, int ranks)
-{
-    for (const bfft_side side : both_sides)
-        if (!dice.one_in(3))
-            problem.sides[side].added = random_tiling(dice, problem.extents(side), ranks);
-    const bool library_made = problem.sides[0].added.empty() && problem.sides[1].added.empty();
-    if ((problem.flags & BFFT_IN_PLACE) != 0 && !library_made) {
-        pair_bricks(problem, ranks);
-        problem.in_place();
-    } else if (dice.one_in(2)) {
-        problem.on_devices(3, ranks);
-        for (std::vector<bfft_device> &devices : problem.devices)
-            devices.resize(1 + dice.below(3));
-    }
-    for (const bfft_side side : both_sides) {
-        const bfft_side other = both_sides[1 - side];
-        if (problem.sides[side].added.empty() &&
-            (!dice.one_in(4) || !same_is_allowed(problem, problem.sides[other].added, other)))
-            problem.sides[side].layout =
-                dice.among({BFFT_LAYOUT_SLABS, BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_BLOCKS,
-                            BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_FASTEST});
-    }
 }
 
 Callbacks random_callbacks(Dice &dice)
@@ -305,7 +112,7 @@ bfft_format narrow_format(Dice &dice, const Problem &problem)
                                          : dice.among({BFFT_FORMAT_F16, BFFT_FORMAT_BF16});
 }
 
-void choose_solver_features(Dice &dice, Problem &problem)
+void choose_axis_kinds(Dice &dice, Problem &problem)
 {
     const int halved = problem.halved_axis();
     const int odds = problem.kind == BFFT_R2R ? 1 : dice.among({1, 3, 1000});
@@ -317,12 +124,20 @@ void choose_solver_features(Dice &dice, Problem &problem)
         if (axis != problem.halved_axis() && dice.one_in(odds) && !dice.one_in(6))
             problem.axes[axis] = static_cast<bfft_axis>(dice.between(
                 problem.lengths[axis] > 1 ? BFFT_AXIS_DCT1 : BFFT_AXIS_DCT2, BFFT_AXIS_DST4));
-    const bool forward = problem.kind != BFFT_C2C_BACKWARD && problem.kind != BFFT_C2R;
-    if (forward && problem.axes != std::vector(problem.ndim(), BFFT_AXIS_BATCH) && dice.one_in(2))
+}
+
+void choose_convolution(Dice &dice, Problem &problem)
+{
+    if (!problem.is_backward() && problem.axes != std::vector(problem.ndim(), BFFT_AXIS_BATCH) &&
+        dice.one_in(2))
         problem.convolving(problem.kind == BFFT_R2R || dice.one_in(2) ? BFFT_MULTIPLIER_REAL
                                                                       : BFFT_MULTIPLIER_COMPLEX,
                            dice.among({Callbacks::none, Callbacks::none, Callbacks::detached,
                                        Callbacks::assorted}));
+}
+
+void choose_extents_and_formats(Dice &dice, Problem &problem)
+{
     const bool formats = dice.one_in(2);
     for (const bfft_side side : both_sides) {
         if (dice.one_in(3))
@@ -348,23 +163,14 @@ void keep_within_half(Problem &problem)
         problem.also_inverse = false;
 }
 
-Problem make_problem(int64_t seed, int ranks, Size size, bool for_solvers)
+// All that does not change what is computed, apart from the scale.
+void choose_the_rest(Dice &dice, Problem &problem, int ranks, Size size,
+                     std::array<bool, 2> listed = {})
 {
-    Dice dice(static_cast<uint64_t>(seed) * 1024 + ranks * 4U + static_cast<unsigned>(size));
-    const bfft_kind kind =
-        dice.one_in(for_solvers ? 4 : 25)
-            ? BFFT_R2R
-            : dice.among({BFFT_C2C_FORWARD, BFFT_C2C_BACKWARD, BFFT_R2C, BFFT_C2R});
-    const bfft_precision precision = dice.among({BFFT_F32, BFFT_F64});
-    Problem problem({kind, precision}, random_lengths(dice, size));
-    problem.label = "seed " + std::to_string(seed);
-    choose_batch_axes(dice, problem);
-    if (for_solvers)
-        choose_solver_features(dice, problem);
     for (const unsigned flag : {BFFT_IN_PLACE, BFFT_DESTROY_INPUT, BFFT_NORMALIZE, BFFT_USER_WORK})
         problem.flags |= dice.one_in(3) ? flag : 0;
     problem.scale = dice.among({1.0, 1.0, 1.0, -1.0, 0.3, 1024.0});
-    choose_sides(dice, problem, ranks);
+    choose_sides(dice, problem, ranks, listed);
     for (Side &side : problem.sides)
         side.callbacks = random_callbacks(dice);
     problem.with_option("threads", dice.among({"1", "1", "1", "1", "2", "3"}));
@@ -376,6 +182,25 @@ Problem make_problem(int64_t seed, int ranks, Size size, bool for_solvers)
     problem.also_inverse = dice.one_in(5) && !testing_gpus();
     problem.executions = size == Size::small ? 3 : 2;
     keep_within_half(problem);
+}
+
+Problem make_problem(int64_t seed, int ranks, Size size, bool for_solvers)
+{
+    Dice dice(static_cast<uint64_t>(seed) * 1024 + ranks * 4U + static_cast<unsigned>(size));
+    const bfft_kind kind =
+        dice.one_in(for_solvers ? 4 : 25)
+            ? BFFT_R2R
+            : dice.among({BFFT_C2C_FORWARD, BFFT_C2C_BACKWARD, BFFT_R2C, BFFT_C2R});
+    const bfft_precision precision = dice.among({BFFT_F32, BFFT_F64});
+    Problem problem({kind, precision}, random_lengths(dice, size));
+    problem.label = "seed " + std::to_string(seed);
+    choose_batch_axes(dice, problem);
+    if (for_solvers) {
+        choose_axis_kinds(dice, problem);
+        choose_convolution(dice, problem);
+        choose_extents_and_formats(dice, problem);
+    }
+    choose_the_rest(dice, problem, ranks, size);
     return problem;
 }
 
@@ -386,6 +211,142 @@ Problem with_exchange_choices(Problem problem, int64_t seed, int ranks)
     problem.with_option("chunks", dice.among({"auto", "1", "2", "3", "5", "24"}));
     problem.with_option("share_ranks", dice.among({"all", "all", "1", "2", "3"}));
     problem.with_option("memory", dice.among({"default", "default", "default", "low"}));
+    return problem;
+}
+
+void reverse_strides(Dice &dice, Problem &problem)
+{
+    const int ndim = problem.ndim();
+    // Signs that are the same in all bricks let a plan in place keep its lines where they are.
+    const bool alike = dice.one_in(2);
+    int64_t signs = dice.between(1, (1 << ndim) - 1);
+    for (Side &side : problem.with_stated_strides().sides)
+        for (Part &part : side.added) {
+            for (int axis = 0; axis < ndim; axis++)
+                part.brick.stride[axis] *= (signs >> axis) % 2 == 0 ? 1 : -1;
+            signs = alike ? signs : dice.between(0, (1 << ndim) - 1);
+        }
+}
+
+Problem random_step_transform(Dice &dice, Size size, unsigned features, bool is_round_trip)
+{
+    const bool has_lists = (features & Steps::lists) != 0;
+    const bool is_backward = is_round_trip && has_lists             ? true
+                             : (features & Steps::round_trips) != 0 ? !dice.one_in(4)
+                                                                    : dice.one_in(2);
+    const bfft_kind kind = is_backward ? dice.among({BFFT_C2C_BACKWARD, BFFT_C2R})
+                           : !has_lists && dice.one_in(4)
+                               ? BFFT_R2R
+                               : dice.among({BFFT_C2C_FORWARD, BFFT_R2C});
+    const bfft_precision precision = dice.among({BFFT_F32, BFFT_F64});
+    Shape lengths = random_lengths(dice, size);
+    if ((features & Steps::coupled) != 0 && lengths.size() == BFFT_MAX_DIMS)
+        lengths.pop_back();
+    Problem problem({kind, precision}, lengths);
+    choose_batch_axes(dice, problem);
+    return problem;
+}
+
+// A few components, or a line that fits the least of tiles.
+void add_coupled_axis(Dice &dice, Problem &problem)
+{
+    const int axis = dice.below(problem.ndim() + 1);
+    const int64_t size = product(problem.lengths);
+    const int64_t most =
+        std::clamp<int64_t>(12000 / size, size < 20000 ? 6 : 3, dice.among({6, 6, 64}));
+    problem.lengths.insert(problem.lengths.begin() + axis, dice.between(1, most));
+    problem.axes.insert(problem.axes.begin() + axis, BFFT_AXIS_COUPLED);
+    problem.named_halved_axis += problem.named_halved_axis >= axis ? 1 : 0;
+}
+
+void choose_middle(Dice &dice, Problem &problem, bool may_share)
+{
+    const bool is_real = problem.kind == BFFT_R2R || problem.kind == BFFT_C2R || dice.one_in(2);
+    const Callbacks callback =
+        dice.among({Callbacks::stored, Callbacks::detached, Callbacks::assorted});
+    problem.convolving(is_real ? BFFT_MULTIPLIER_REAL : BFFT_MULTIPLIER_COMPLEX,
+                       problem.coupled_axis() >= 0 || dice.one_in(2) ? callback : Callbacks::none);
+    for (int axis = 0; axis < problem.ndim(); axis++)
+        if (may_share && problem.axes[axis] == BFFT_AXIS_BATCH && !dice.one_in(3))
+            problem.with_shared(axis);
+}
+
+void choose_coupled_extents(Dice &dice, Problem &problem)
+{
+    const int axis = problem.coupled_axis();
+    for (const bfft_side side : both_sides) {
+        Shape kept = problem.extents(side);
+        kept[axis] =
+            dice.one_in(2) ? problem.lengths[axis] : dice.between(1, problem.lengths[axis]);
+        if (kept != problem.extents(side))
+            problem.with_extents(side, kept);
+    }
+}
+
+// Such a side gets its transformed axes back in full.
+std::array<bool, 2> choose_listed_sides(Dice &dice, Problem &problem)
+{
+    const int mask = problem.is_round_trip() ? dice.among({1, 1, 2, 3}) : 3;
+    std::array<bool, 2> listed{};
+    for (const bfft_side side : both_sides) {
+        listed[side] = (mask >> side & 1) != 0 && problem.is_spectrum(side);
+        Shape &kept = problem.sides[side].kept;
+        for (const int64_t axis : problem.transformed_axes())
+            if (listed[side] && !kept.empty())
+                kept[axis] = problem.whole_extents(side)[axis];
+    }
+    return listed;
+}
+
+void choose_whole_axes(Dice &dice, Problem &problem)
+{
+    for (Side &side : problem.sides) {
+        if (side.layout && side.layout != BFFT_LAYOUT_REPLICATED && dice.one_in(3))
+            side.layout = BFFT_LAYOUT_FASTEST_C_ORDER;
+        const bool is_same = !side.layout && side.named_grid.empty() && side.added.empty();
+        for (int axis = 0; axis < problem.ndim() && !is_same; axis++)
+            side.whole_axes |= dice.one_in(3) ? 1U << axis : 0;
+    }
+}
+
+Problem make_step_problem(int64_t seed, int ranks, Size size, unsigned features)
+{
+    Dice dice(scramble(seed) + (ranks * 4U + static_cast<unsigned>(size)) * 64 + features);
+    if (features == Steps::everything)
+        features = static_cast<unsigned>(dice.between(1, Steps::everything));
+    const auto has = [&](unsigned feature) { return (features & feature) != 0; };
+    const bool is_plain = dice.one_in(2);
+    const bool is_round_trip = has(Steps::round_trips | Steps::coupled) || dice.one_in(3);
+    Problem problem = random_step_transform(dice, size, features, is_round_trip);
+    problem.label = "seed " + std::to_string(seed);
+    if (!is_plain || problem.kind == BFFT_R2R)
+        choose_axis_kinds(dice, problem);
+    if (has(Steps::lists) && problem.transformed_axes().empty())
+        problem.axes[dice.below(problem.ndim())] = BFFT_AXIS_DFT;
+    if (has(Steps::coupled))
+        add_coupled_axis(dice, problem);
+    if (is_round_trip)
+        choose_middle(dice, problem, has(Steps::round_trips | Steps::lists));
+    if (!is_plain)
+        choose_extents_and_formats(dice, problem);
+    if (has(Steps::coupled))
+        choose_coupled_extents(dice, problem);
+    const std::array<bool, 2> listed =
+        has(Steps::lists) ? choose_listed_sides(dice, problem) : std::array<bool, 2>{};
+    const int ghosted = has(Steps::ghosts) ? dice.among({1, 2, 3}) : 0;
+    for (const bfft_side side : both_sides)
+        if (!listed[side] && ((ghosted >> side & 1) != 0 || (ghosted != 0 && listed[1 - side])))
+            choose_ghosts(dice, problem, side);
+    if (ghosted == 3 && !has(Steps::lists) &&
+        problem.extents(BFFT_INPUT) == problem.extents(BFFT_OUTPUT) && dice.one_in(2))
+        problem.sides[BFFT_OUTPUT].ghosts = problem.sides[BFFT_INPUT].ghosts;
+    choose_the_rest(dice, problem, ranks, size, listed);
+    if (dice.one_in(2))
+        problem = with_exchange_choices(problem, seed, ranks);
+    if (has(Steps::layouts))
+        choose_whole_axes(dice, problem);
+    if (dice.one_in(6))
+        reverse_strides(dice, problem);
     return problem;
 }
 
@@ -411,17 +372,13 @@ Problem random_reversed_problem(int64_t seed, int ranks, Size size)
 {
     Problem problem = (seed % 2 == 0 ? random_problem : random_solver_problem)(seed, ranks, size);
     Dice dice(static_cast<uint64_t>(seed) + 0x5151);
-    const int ndim = problem.ndim();
-    // Signs that are the same in all bricks let a plan in place keep its lines where they are.
-    const bool alike = dice.one_in(2);
-    int64_t signs = dice.between(1, (1 << ndim) - 1);
-    for (Side &side : problem.sides)
-        for (Part &part : side.added) {
-            if (Shape(part.brick.stride, part.brick.stride + ndim) == Shape(ndim, 0))
-                set_dense_strides(part.brick, ndim);
-            for (int axis = 0; axis < ndim; axis++)
-                part.brick.stride[axis] *= (signs >> axis) % 2 == 0 ? 1 : -1;
-            signs = alike ? signs : dice.between(0, (1 << ndim) - 1);
-        }
+    reverse_strides(dice, problem);
     return problem;
+}
+
+ProblemMaker random_steps(unsigned features)
+{
+    return [=](int64_t seed, int ranks, Size size) {
+        return make_step_problem(seed, ranks, size, features);
+    };
 }

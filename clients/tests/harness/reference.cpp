@@ -1,5 +1,7 @@
 #include "harness/reference.h"
 
+#include "harness/elements.h"
+
 #include <fftw3.h>
 
 #include <algorithm>
@@ -77,7 +79,7 @@ void transform_trig(std::vector<Exact> &values, const Shape &extents,
     Shape parts = extents;
     parts.push_back(2);
     for (size_t axis = 0; axis < axes.size(); axis++) {
-        if (axes[axis] < BFFT_AXIS_DCT1)
+        if (axes[axis] < BFFT_AXIS_DCT1 || axes[axis] > BFFT_AXIS_DST4)
             continue;
         const Dimensions d(parts, parts, parts, 1U << axis);
         run_once(fftwl_plan_guru64_r2r(1, d.transformed, d.loop_count, d.loops, reals, reals,
@@ -155,63 +157,152 @@ int64_t whole_position(const Problem &problem, bfft_side side, const Shape &kept
     return result;
 }
 
-std::vector<Exact> padded_input(const Problem &problem)
+// All that a side's lists hold.
+template <class Visit>
+void for_each_listed(const Problem &problem, bfft_side side, const Visit &visit)
+{
+    const auto width = static_cast<int64_t>(problem.transformed_axes().size());
+    for (const Shape &list : problem.listing(side)->lists)
+        for_each_held(problem, side,
+                      problem.list_box(side, static_cast<int64_t>(list.size()) / width), &list,
+                      visit);
+}
+
+void add_lone_conjugates(const Problem &problem, std::vector<Exact> &values)
+{
+    const Shape whole = problem.whole_extents(BFFT_INPUT);
+    std::vector<bool> is_listed(values.size());
+    for_each_listed(problem, BFFT_INPUT,
+                    [&](const Element &mode) { is_listed[mode.position] = true; });
+    for_each_listed(problem, BFFT_INPUT, [&](const Element &mode) {
+        const std::optional<int64_t> conjugate = conjugate_of(problem, whole, mode.position);
+        if (conjugate && !is_listed[*conjugate])
+            values[*conjugate] = std::conj(values[mode.position]);
+    });
+}
+
+// Adds up all that the buffers hold, and the energy of those terms.
+std::vector<Exact> padded_input(const Problem &problem, const Tiling &ghosted, long double &energy)
 {
     const Shape kept = problem.extents(BFFT_INPUT);
     const Shape whole = problem.whole_extents(BFFT_INPUT);
     const bfft_format format = problem.sides[BFFT_INPUT].format;
     const bool real = problem.is_real(BFFT_INPUT);
     std::vector<Exact> values(product(whole));
-    for (int64_t position = 0, count = product(kept); position < count; position++)
-        values[whole_position(problem, BFFT_INPUT, kept, whole, position)] = {
-            input_value(position, 0, format), real ? 0 : input_value(position, 1, format)};
+    const auto add = [&](const HeldElement &element) {
+        const Exact term(input_value(element.key, 0, format),
+                         real ? 0 : input_value(element.key, 1, format));
+        values[whole_position(problem, BFFT_INPUT, kept, whole, element.position)] += term;
+        energy += term.real() * term.real() + term.imag() * term.imag();
+    };
+    if (problem.listing(BFFT_INPUT) != nullptr) {
+        for_each_listed(problem, BFFT_INPUT, add);
+        add_lone_conjugates(problem, values);
+    } else if (problem.has_ghosts(BFFT_INPUT)) {
+        for (const Part &part : ghosted)
+            for_each_held(problem, BFFT_INPUT, part.brick, nullptr, add);
+    } else {
+        for_each_held(problem, BFFT_INPUT, box({}, kept), nullptr, add);
+    }
     return values;
 }
 
-Reference compute(const Problem &problem)
+// What probe_body.inc does to each line along a coupled axis.
+void mix(const Problem &problem, std::vector<Exact> &values)
 {
-    std::vector<Exact> values = padded_input(problem);
-    long double least = energy_of(values) * problem.logical_size() / 2;
+    const int axis = problem.coupled_axis();
+    const int64_t length = problem.lengths[axis], given = problem.extents(BFFT_INPUT)[axis];
+    const int64_t stride = dense_strides(problem.whole_extents(BFFT_MULTIPLIER))[axis];
+    const auto entry = [&](int64_t position) { return position / stride % length; };
+    const auto count = static_cast<int64_t>(values.size());
+    for (int64_t i = 0; i < count; i++)
+        if (entry(i) >= given)
+            values[i] = -values[i - given * stride];
+    for (int64_t i = count - 1; i >= 0; i--)
+        if (entry(i) < length - 1)
+            values[i] += values[i + stride] / 4.0L;
+}
+
+void multiply(const Problem &problem, std::vector<Exact> &values)
+{
+    const Shape extents = problem.whole_extents(BFFT_MULTIPLIER);
+    const Shape strides = dense_strides(extents);
+    const unsigned shared = problem.shared_mask();
+    for (int64_t i = 0; i < static_cast<int64_t>(values.size()); i++) {
+        int64_t at = i;
+        for (int axis = 0; shared >> axis != 0; axis++)
+            at -= (shared >> axis & 1) * (i / strides[axis] % extents[axis]) * strides[axis];
+        values[i] *= Exact(multiplier_value(at, 0, problem.multiplier),
+                           multiplier_value(at, 1, problem.multiplier));
+    }
+}
+
+Reference compute(const Problem &problem, const Tiling &ghosted)
+{
+    long double least = 0;
+    std::vector<Exact> values = padded_input(problem, ghosted, least);
+    least *= problem.logical_size() / 2.0L;
     Problem half = problem;
     half.multiplier = BFFT_MULTIPLIER_NONE;
     transform(half, values);
-    if (problem.multiplier != BFFT_MULTIPLIER_NONE) {
-        for (int64_t i = 0; i < static_cast<int64_t>(values.size()); i++)
-            values[i] *= Exact(multiplier_value(i, 0, problem.multiplier),
-                               multiplier_value(i, 1, problem.multiplier));
+    if (problem.is_round_trip()) {
+        if (problem.coupled_axis() >= 0)
+            mix(problem, values);
+        multiply(problem, values);
         transform(half.inverse(), values);
         least *= problem.logical_size() / 3.0L;
     }
     const Shape kept = problem.extents(BFFT_OUTPUT);
     const Shape whole = problem.whole_extents(BFFT_OUTPUT);
-    least = std::max(least, energy_of(values)) * product(kept) / product(whole);
-    for (int64_t position = 0, count = product(kept); position < count; position++)
+    least = std::max(least, energy_of(values)) / product(whole);
+    int64_t count = product(kept);
+    for (int64_t position = 0; position < count; position++)
         values[position] = values[whole_position(problem, BFFT_OUTPUT, kept, whole, position)];
-    values.resize(product(kept));
-    const long double energy = std::max(energy_of(values), least);
-    return {std::move(values), energy};
+    values.resize(count);
+    if (problem.listing(BFFT_OUTPUT) != nullptr) {
+        std::vector<Exact> listed(values.size());
+        count = 0;
+        for_each_listed(problem, BFFT_OUTPUT, [&](const Element &mode) {
+            listed[mode.position] = values[mode.position];
+            count++;
+        });
+        values = std::move(listed);
+    }
+    const long double energy = std::max(energy_of(values), least * count);
+    return {std::move(values), energy, count};
 }
 
-auto key_of(const Problem &problem)
+auto key_of(const Problem &problem, const Tiling &ghosted)
 {
+    std::array<std::vector<Shape>, 2> lists;
+    for (const bfft_side side : both_sides)
+        if (const Side *source = problem.listing(side))
+            lists[side] = source->lists;
+    std::string boxes;
+    for (const Part &part : ghosted)
+        boxes += to_string(part.brick, problem.ndim());
     return std::make_tuple(problem.kind, problem.lengths, problem.axes, problem.halved_axis(),
                            problem.extents(BFFT_INPUT), problem.extents(BFFT_OUTPUT),
-                           problem.sides[BFFT_INPUT].format, problem.multiplier);
+                           problem.sides[BFFT_INPUT].format, problem.multiplier,
+                           problem.shared_axes, problem.sides[BFFT_INPUT].ghosts, boxes, lists);
 }
 
 } // namespace
 
-std::shared_ptr<const Reference> reference_for(const Problem &problem)
+std::shared_ptr<const Reference> reference_for(const Problem &problem, const Tiling &inputs)
 {
     static std::mutex mutex; // also for FFTW's planner
-    static decltype(key_of(problem)) latest_key;
+    static decltype(key_of(problem, inputs)) latest_key;
     static std::shared_ptr<const Reference> latest;
 
+    Tiling ghosted;
+    if (problem.has_ghosts(BFFT_INPUT))
+        ghosted = inputs.empty() ? problem.sides[BFFT_INPUT].added : inputs;
     const std::lock_guard<std::mutex> lock(mutex);
-    const auto key = key_of(problem);
+    const auto key = key_of(problem, ghosted);
     if (!latest || key != latest_key) {
         latest.reset();
-        latest = std::make_shared<const Reference>(compute(problem));
+        latest = std::make_shared<const Reference>(compute(problem, ghosted));
         latest_key = key;
     }
     return latest;

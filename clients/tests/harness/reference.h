@@ -35,7 +35,7 @@ inline double input_value(int64_t position, int part, bfft_format format)
                      : std::trunc(input_value(position, part) / step) * step;
 }
 
-// At a position of the whole spectrum.
+// At a position of the whole middle of a round trip, whose index is 0 along the shared axes.
 inline double multiplier_value(int64_t position, int part, bfft_multiplier kind)
 {
     return part == 1 && kind == BFFT_MULTIPLIER_REAL
@@ -45,13 +45,15 @@ inline double multiplier_value(int64_t position, int part, bfft_multiplier kind)
 
 struct Reference {
     std::vector<Exact> output; // unscaled, in C order
-    // The squared norm that errors are measured against: the output's. Only where C2R, a multiplier
-    // or an extent drops
-    // nearly all of a tiny input is it more, namely half of what is to be expected.
+    // The squared norm that errors are measured against: the output's. Only where C2R, a
+    // multiplier, an extent, a list or a sum of ghosts drops nearly all of a tiny input is it more,
+    // namely half of what is to be expected.
     long double energy;
+    int64_t count; // of the elements that this is spread over: all, or those listed
 };
 
-// The latest one is kept, since it serves both precisions and all tilings.
-std::shared_ptr<const Reference> reference_for(const Problem &problem);
+// The latest one is kept, since it serves both precisions and all tilings. An input with ghosts
+// depends on its bricks, so those of all ranks must be given, unless the problem adds them.
+std::shared_ptr<const Reference> reference_for(const Problem &problem, const Tiling &inputs = {});
 
 #endif

@@ -35,7 +35,6 @@ testing::AssertionResult solves(const Problem &problem, const Group &group = wor
 testing::AssertionResult solves(const Problem &problem, const Plan &plan,
                                 const Group &group = world());
 // Problems from the seed `first` on. It stops at the third that fails.
-using ProblemMaker = std::function<Problem(int64_t seed, int ranks, Size size)>;
 testing::AssertionResult solves_random(int64_t first, int64_t count, Size size,
                                        const Group &group = world(),
                                        const ProblemMaker &make = random_problem);

@@ -24,8 +24,24 @@ Shape segment_extents(const bfft_pass &pass, bfft_side side, const bfft_segment 
                              : side == BFFT_INPUT ? bfft_line_input_count(&other)
                                                   : bfft_line_output_count(&other);
     }
+    const bfft_op *meeting = bfft_pass_meeting(&pass);
+    if (meeting != nullptr && side != BFFT_MULTIPLIER)
+        extents[meeting->line.dim] = meeting->entries[side];
     extents[pass.views[side].dim] = segment.end - segment.begin;
     return extents;
+}
+
+// With the ghosts that stand for something.
+int64_t touched_elements(const Problem &problem, bfft_side side, bfft_brick brick)
+{
+    if (side != BFFT_MULTIPLIER)
+        brick = problem.held_box(side, brick);
+    for (int axis = 0; axis < problem.ndim() && problem.has_ghosts(side); axis++)
+        if (!problem.sides[side].ghosts[axis].wraps) {
+            brick.lower[axis] = std::max<int64_t>(brick.lower[axis], 0);
+            brick.upper[axis] = std::min(brick.upper[axis], problem.extents(side)[axis]);
+        }
+    return element_count(brick, problem.ndim());
 }
 
 class RankRules
@@ -57,7 +73,7 @@ public:
         for (const bfft_side side : all_sides)
             for (int brick = 0; brick < graph_.operands[side].brick_count; brick++)
                 demand(reached_[bfft_graph_brick_buffer(&graph_, side, brick)] ==
-                           element_count(job_.brick_of(rank_, side, brick), job_.problem.ndim()) *
+                           touched_elements(job_.problem, side, job_.brick_of(rank_, side, brick)) *
                                (job_.problem.is_real(side) ? 1 : 2),
                        "the ops of a brick cover as many elements as it has");
     }
@@ -126,19 +142,68 @@ private:
                  (has_callbacks(BFFT_INPUT) || has_callbacks(BFFT_OUTPUT)) &&
                  reached_[bfft_graph_brick_buffer(&graph_, BFFT_OUTPUT, op.brick)] > 0),
                "in place, all loads from a brick precede its stores");
+        const Shape found = view.lookup.present ? look_up(node.pass, side) : Shape();
         for (const bfft_segment *s = view.segments; s < view.segments + view.segment_count; s++) {
-            const Shape extents = segment_extents(node.pass, side, *s);
+            Shape extents = segment_extents(node.pass, side, *s);
+            for (int dim = 0; dim < node.pass.ndim && view.lookup.present; dim++)
+                if (dim != view.dim && view.lookup.weight[dim] != 0) {
+                    demand(s->stride[dim] == 0 || extents[dim] == 1,
+                           "what a lookup tells apart has no stride");
+                    extents[dim] = 1;
+                }
             if (product(extents) == 0)
                 continue;
+            const int64_t elements = view.lookup.present ? product(extents) / extents[view.dim] *
+                                                               found[s - view.segments]
+                                                         : product(extents);
             verify_bounds(*s, extents, bfft_segment_bytes(s, node.pass.precision, view.real));
             if (s == view.segments || s->buffer != s[-1].buffer)
                 verify_waits(node, s->buffer);
             if (s->buffer == op_buffer)
-                reached_[op_buffer] += product(extents) * (view.real ? 1 : 2);
+                reached_[op_buffer] += elements * (view.real ? 1 : 2);
             else
                 demand(!view.callbacks && may_be_scratch(graph_.buffers[s->buffer]),
                        "user memory is reached only through ops, unless it may be scratch");
         }
+    }
+
+    const int32_t *table_in(int buffer) const
+    {
+        const bfft_upload *const end = graph_.uploads + graph_.upload_count;
+        const bfft_upload *upload = std::find_if<const bfft_upload *>(
+            graph_.uploads, end, [&](const bfft_upload &each) { return each.buffer == buffer; });
+        demand(upload != end && graph_.buffers[buffer].kind == BFFT_BUFFER_CONSTANT,
+               "a lookup's table is uploaded, and kept");
+        return static_cast<const int32_t *>(upload->bytes);
+    }
+
+    // For each segment, how many of the table's entries that the pass reads lead into it.
+    Shape look_up(const bfft_pass &pass, bfft_side side) const
+    {
+        const bfft_view &view = pass.views[side];
+        const int32_t *table = table_in(view.lookup.buffer);
+        const int64_t size = graph_.buffers[view.lookup.buffer].bytes / 4;
+        Shape extents(pass.ndim, 1);
+        for (int dim = 0; dim < pass.ndim; dim++)
+            extents[dim] = view.lookup.weight[dim] != 0 ? pass.extent[dim] : 1;
+        extents[view.dim] = bfft_pass_positions(&pass, side);
+        Shape found(view.segment_count);
+        const bfft_segment *const end = view.segments + view.segment_count;
+        for (int64_t i = 0, count = product(extents); i < count; i++) {
+            int64_t at = view.lookup.origin;
+            for (int64_t dim = 0, rest = i; dim < pass.ndim; rest /= extents[dim++])
+                at += view.lookup.weight[dim] * (rest % extents[dim]);
+            demand(at >= 0 && at < size, "a lookup stays inside its table");
+            if (table[at] == -1)
+                continue;
+            const int64_t position = table[at] / 2;
+            const bfft_segment *segment = std::partition_point<const bfft_segment *>(
+                view.segments, end, [&](const bfft_segment &s) { return s.end <= position; });
+            demand(table[at] >= 0, "an entry of a lookup is a position or -1");
+            if (segment != end && segment->begin <= position)
+                found[segment - view.segments]++;
+        }
+        return found;
     }
 
     void verify_bounds(const bfft_segment &segment, const Shape &extents, int64_t unit) const

@@ -1,6 +1,8 @@
 // Runs all ranks' graphs in host memory, so that values can be checked for more ranks, and for
 // other devices' limits, than the machine has.
+#include "harness/elements.h"
 #include "harness/handles.h"
+#include "harness/probe.h"
 #include "harness/reference.h"
 #include "internal/job.h"
 
@@ -10,6 +12,7 @@ extern "C" {
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <sstream>
 #include <stdexcept>
 
@@ -35,37 +38,50 @@ public:
     // Returns the relative L2 error.
     long double run()
     {
-        for_each_value(BFFT_INPUT, [&](void *buffer, int64_t at, int64_t position, int part) {
-            const bfft_format format = problem_.format(BFFT_INPUT);
-            write_real(buffer, at, problem_.precision, input_value(position, part, format), format);
-        });
-        for_each_value(BFFT_MULTIPLIER, [&](void *buffer, int64_t at, int64_t position, int part) {
-            write_real(buffer, at, problem_.precision,
-                       multiplier_value(position, part, problem_.multiplier));
-        });
+        for_each_value(BFFT_INPUT,
+                       [&](void *buffer, int64_t at, const HeldElement &element, int part) {
+                           const bfft_format format = problem_.format(BFFT_INPUT);
+                           write_real(buffer, at, problem_.precision,
+                                      input_value(element.key, part, format), format);
+                       });
+        for_each_value(
+            BFFT_MULTIPLIER, [&](void *buffer, int64_t at, const HeldElement &element, int part) {
+                write_real(buffer, at, problem_.precision,
+                           multiplier_value(element.position, part, problem_.multiplier));
+            });
         for (const bool setup : {true, false})
             job_.walk(
-                setup, [&](int rank, const bfft_tree_node &node) { run_pass(rank, node.pass); },
+                setup, [&](int rank, const bfft_tree_node &node) { run_pass(rank, node); },
                 [&](const bfft_transfer &sent, const bfft_transfer &got) { move(sent, got); });
+        for (const auto &entry : probes_)
+            entry.second->verify(nullptr);
+        return output_error();
+    }
 
-        const std::shared_ptr<const Reference> reference = reference_for(problem_);
+private:
+    // Ghosts and replicas count as often as they occur.
+    long double output_error() const
+    {
+        Tiling inputs;
+        for (int rank = 0; rank < static_cast<int>(job_.graphs.size()); rank++)
+            for (int i = 0; i < job_.graphs[rank].operands[BFFT_INPUT].brick_count; i++)
+                inputs.push_back({rank, job_.brick_of(rank, BFFT_INPUT, i)});
+        const std::shared_ptr<const Reference> reference = reference_for(problem_, inputs);
         const long double scale = problem_.total_scale();
         long double total = 0;
-        int64_t values = 0;
-        for_each_value(BFFT_OUTPUT, [&](void *buffer, int64_t at, int64_t position, int part) {
-            const Exact expected = reference->output[position];
+        int64_t elements = 0;
+        for_each_value(BFFT_OUTPUT, [&](void *buffer, int64_t at, const HeldElement &element,
+                                        int part) {
+            const Exact expected = reference->output[element.position];
             const long double error =
                 read_real(buffer, at, problem_.precision, problem_.format(BFFT_OUTPUT)) / scale -
                 (part == 0 ? expected.real() : expected.imag());
             total += error * error;
-            values++;
+            elements += part == 0 ? 1 : 0;
         });
-        const int64_t copies = values / (problem_.is_real(BFFT_OUTPUT) ? 1 : 2) /
-                               static_cast<int64_t>(reference->output.size());
-        return total == 0 ? 0 : std::sqrt(total / copies / reference->energy);
+        return total == 0 ? 0 : std::sqrt(total / elements * reference->count / reference->energy);
     }
 
-private:
     // All its bits are set, which is NaN.
     unsigned char *new_memory(int64_t bytes)
     {
@@ -110,6 +126,26 @@ private:
         }
         for (int i = 0; i < graph.fill_count; i++)
             fill_chirp(graph.fills[i], pointers[graph.fills[i].buffer]);
+        for (const bfft_upload *table = graph.uploads; table < graph.uploads + graph.upload_count;
+             table++)
+            std::memcpy(pointers[table->buffer], table->bytes, graph.buffers[table->buffer].bytes);
+        if (problem_.coupled_axis() >= 0)
+            add_probes(rank);
+    }
+
+    // A meeting needs a callback, which runs on the CPU whatever the brick's device.
+    void add_probes(int rank)
+    {
+        const bfft_graph &graph = job_.graphs[rank];
+        for (int i = 0; i < graph.operands[BFFT_MULTIPLIER].brick_count; i++) {
+            bfft_brick brick = job_.brick_of(rank, BFFT_MULTIPLIER, i);
+            brick.device = {BFFT_CPU, 0};
+            void *stored = pointers_[rank][bfft_graph_brick_buffer(&graph, BFFT_MULTIPLIER, i)];
+            auto probe = std::make_unique<Probe>(problem_, BFFT_MULTIPLIER, brick,
+                                                 Callbacks::stored, stored, i);
+            probe->send(nullptr);
+            probes_[{rank, i}] = std::move(probe);
+        }
     }
 
     // The signal that follows a store into another rank tells where the blocks lie.
@@ -143,32 +179,36 @@ private:
             for (int i = 0; i < job_.graphs[rank].operands[side].brick_count; i++) {
                 const bfft_graph &graph = job_.graphs[rank];
                 void *buffer = pointers_[rank][bfft_graph_brick_buffer(&graph, side, i)];
-                for_each_element(
-                    job_.brick_of(rank, side, i), problem_.extents(side),
-                    [&](const Element &element) {
+                for_each_held(
+                    problem_, side, job_.brick_of(rank, side, i), problem_.list_of(side, rank, i),
+                    [&](const HeldElement &element) {
                         for (int part = 0; part < reals; part++) {
                             if (!problem_.is_planar(side))
-                                visit(buffer, element.offset * reals + part, element.position,
-                                      part);
+                                visit(buffer, element.offset * reals + part, element, part);
                             else
                                 visit(
                                     part == 0
                                         ? buffer
                                         : pointers_[rank][graph.operands[side].first_imaginary + i],
-                                    element.offset, element.position, part);
+                                    element.offset, element, part);
                         }
                     });
             }
     }
 
-    void run_pass(int rank, const bfft_pass &pass)
+    void run_pass(int rank, const bfft_tree_node &node)
     {
         bfft_cpu_pass *prepared = nullptr;
-        require(bfft_cpu_pass_create(&prepared, &pass, nullptr, bfft_cpu_best_isa(), 1),
+        require(bfft_cpu_pass_create(&prepared, &node.pass, nullptr, bfft_cpu_best_isa(), 1),
                 "cpu_pass_create");
         scratch_.resize(bfft_cpu_pass_scratch_bytes(prepared) / sizeof(Block) + 1);
-        const bfft_cpu_callbacks none{};
-        bfft_cpu_pass_run(prepared, pointers_[rank].data(), &none, scratch_.data());
+        bfft_cpu_callbacks callbacks{};
+        const bfft_brick_use middle = node.uses[BFFT_MULTIPLIER];
+        if (middle.present && problem_.coupled_axis() >= 0) {
+            const auto [multiply, user] = probes_.at({rank, middle.brick})->multiply_on_host();
+            callbacks.views[BFFT_MULTIPLIER] = {multiply, nullptr, user};
+        }
+        bfft_cpu_pass_run(prepared, pointers_[rank].data(), &callbacks, scratch_.data());
         bfft_cpu_pass_destroy(prepared);
     }
 
@@ -186,7 +226,8 @@ private:
     const Problem &problem_;
     std::vector<std::vector<Block>> memory_;
     std::vector<Block> scratch_;
-    std::vector<std::vector<void *>> pointers_; // by rank and buffer
+    std::vector<std::vector<void *>> pointers_;                    // by rank and buffer
+    std::map<std::pair<int, int>, std::unique_ptr<Probe>> probes_; // by rank and brick
 };
 
 } // namespace

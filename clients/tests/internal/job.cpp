@@ -7,10 +7,12 @@ extern "C" {
 #include "kernels/cpu/cpu.h"
 #include "kernels/gpu/kernel.h"
 #include "plan/layouts.h"
+#include "problem/lists.h"
 }
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <stdexcept>
 
 namespace
@@ -36,7 +38,13 @@ bfft_transform transform_of(const Problem &problem)
         transform.formats[side] =
             static_cast<bfft_storage>(problem.format(side) - BFFT_FORMAT_NATIVE);
         transform.planar[side] = problem.is_planar(side) ? 1 : 0;
+        transform.whole_axes[side] = problem.sides[side].whole_axes;
+        for (int axis = 0; axis < problem.ndim(); axis++) {
+            const Ghosts &ghosts = problem.sides[side].ghosts[axis];
+            transform.ghosts[side][axis] = {ghosts.before, ghosts.after, ghosts.wraps};
+        }
     }
+    transform.shared_axes = problem.shared_axes;
     transform.halved = problem.named_halved_axis + 1;
     transform.exchange_format =
         static_cast<bfft_storage>(problem.exchange_format - BFFT_FORMAT_NATIVE);
@@ -85,7 +93,7 @@ Job::Job(const Problem &stated, int ranks, const Machine &machine, int planned)
     gather(ranks, machine);
     bool direct[64];
     std::fill_n(direct, 64, machine.direct);
-    bfft_status status = bfft_problem_complete(&whole_, &request_, &pool_);
+    bfft_status status = complete();
     request_.direct = direct;
     for (whole_.rank = 0; whole_.rank < std::min(ranks, planned) && status == BFFT_OK;
          whole_.rank++)
@@ -99,6 +107,23 @@ Job::Job(const Problem &stated, int ranks, const Machine &machine, int planned)
 Job::~Job()
 {
     bfft_pool_free(&pool_);
+}
+
+// One problem has the indices of all ranks' lists, so there is nothing to gather between the steps.
+bfft_status Job::complete()
+{
+    bfft_status status = BFFT_OK;
+    for (const bfft_side side : both_sides)
+        for (size_t i = 0; i < lists_[side].size() && status == BFFT_OK; i++)
+            status =
+                bfft_list_brick(&whole_.transform, side, &lists_[side][i], &bricks_[side][i].brick);
+    const bool has_lists = !lists_[BFFT_INPUT].empty() || !lists_[BFFT_OUTPUT].empty();
+    int64_t counts[BFFT_MAX_DIMS] = {};
+    if (has_lists && status == BFFT_OK)
+        status = bfft_lists_count_runs(&whole_, counts);
+    if (has_lists && status == BFFT_OK)
+        status = bfft_lists_find_runs(&whole_, counts, &pool_);
+    return status == BFFT_OK ? bfft_problem_complete(&whole_, &request_, &pool_) : status;
 }
 
 int Job::place_of(int rank, bfft_device device, const Machine &machine)
@@ -115,15 +140,19 @@ int Job::place_of(int rank, bfft_device device, const Machine &machine)
 
 void Job::gather(int ranks, const Machine &machine)
 {
-    std::vector<std::array<std::vector<bfft_brick>, 2>> added(ranks);
+    std::vector<std::array<std::vector<size_t>, 2>> added(ranks);
     for (const bfft_side side : both_sides)
-        for (const Part &part : problem.sides[side].added)
-            added[part.rank][side].push_back(part.brick);
+        for (size_t i = 0; i < problem.sides[side].added.size(); i++)
+            added[problem.sides[side].added[i].rank][side].push_back(i);
     for (int rank = 0; rank < ranks; rank++) {
         const int first_place = static_cast<int>(places_.size());
         for (const bfft_side side : both_sides)
-            for (const bfft_brick &brick : added[rank][side])
+            for (const size_t i : added[rank][side]) {
+                const bfft_brick &brick = problem.sides[side].added[i].brick;
                 bricks_[side].push_back({brick, place_of(rank, brick.device, machine)});
+                if (!problem.sides[side].lists.empty())
+                    lists_[side].push_back(list_for(problem, side, i));
+            }
         if (!problem.devices.empty())
             for (const bfft_device device : problem.devices[rank])
                 entries_.push_back(place_of(rank, device, machine));
@@ -145,9 +174,11 @@ void Job::gather(int ranks, const Machine &machine)
     whole_.places = places_.data();
     whole_.entry_count = static_cast<int>(entries_.size());
     whole_.entry_places = entries_.data();
-    for (const bfft_side side : both_sides)
+    for (const bfft_side side : both_sides) {
         whole_.operands[side].bricks = {static_cast<int>(bricks_[side].size()),
                                         bricks_[side].data()};
+        whole_.operands[side].listing.lists = lists_[side].empty() ? nullptr : lists_[side].data();
+    }
 }
 
 int Job::rank_of(int place) const
@@ -186,6 +217,17 @@ int Job::exchange_count() const
     return most;
 }
 
+int64_t Job::bytes_sent() const
+{
+    int64_t bytes = 0;
+    walk(
+        false, [](int /*rank*/, const bfft_tree_node & /*node*/) {},
+        [&](const bfft_transfer &sent, const bfft_transfer &got) {
+            bytes += &sent == &got ? 0 : sent.bytes;
+        });
+    return bytes;
+}
+
 int64_t Job::library_bytes() const
 {
     int64_t most = 0;
@@ -213,25 +255,29 @@ int64_t Job::memory_bound() const
 {
     // Only one axis at a time is stretched.
     int stretch = 1;
-    for (int axis = 0; axis < problem.ndim(); axis++) {
-        const bfft_line line = bfft_transform_line(&whole_.transform, axis);
+    for (const int64_t axis : problem.transformed_axes()) {
+        const bfft_line line = bfft_transform_line(&whole_.transform, static_cast<int>(axis));
         const bool is_mirrored =
             bfft_line_is_trig(&line) &&
             (problem.kind != BFFT_R2R || bfft_line_facts(&line)->trig_type == 1);
-        if (problem.axes[axis] != BFFT_AXIS_BATCH)
-            stretch = std::max(stretch,
-                               (is_mirrored ? 2 : 1) *
-                                   (bfft_length_is_rough(bfft_line_logical_length(&line)) ? 2 : 1));
+        stretch =
+            std::max(stretch, (is_mirrored ? 2 : 1) *
+                                  (bfft_length_is_rough(bfft_line_logical_length(&line)) ? 2 : 1));
     }
-    double share = 0;
+    // Lists may be nearly empty, but some place still has its part of the whole field.
+    double share = 1.0 / static_cast<double>(places_.size());
     for (const bfft_side side : both_sides) {
         const bfft_brick_list &list = whole_.operands[side].bricks;
         std::vector<int64_t> counts(places_.size());
         for (int i = 0; i < list.count; i++)
-            counts[list.items[i].place] += element_count(list.items[i].brick, problem.ndim());
+            counts[list.items[i].place] +=
+                element_count(problem.held_box(side, list.items[i].brick), problem.ndim());
+        const int64_t all = problem.listing(side) != nullptr
+                                ? std::accumulate(counts.begin(), counts.end(), int64_t{0})
+                                : product(problem.extents(side));
         share =
             std::max(share, static_cast<double>(*std::max_element(counts.begin(), counts.end())) /
-                                static_cast<double>(product(problem.extents(side))));
+                                static_cast<double>(std::max<int64_t>(all, 1)));
     }
     const int64_t field = product(problem.lengths) * 2 * problem.real_bytes() * stretch;
     return static_cast<int64_t>(6 * share * static_cast<double>(field)) + (256 << 10);

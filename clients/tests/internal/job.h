@@ -48,6 +48,8 @@ public:
     std::pair<bfft_side, int> owner_of(int rank, int buffer) const;
     // The most exchanges between ranks that any rank takes part in.
     int exchange_count() const;
+    // What all ranks send to others in one execution.
+    int64_t bytes_sent() const;
     // The most that any device has, in all arenas together.
     int64_t library_bytes() const;
     // The same, without what is freed once the plan is made.
@@ -60,6 +62,7 @@ public:
 
 private:
     void gather(int ranks, const Machine &machine);
+    bfft_status complete();
     int place_of(int rank, bfft_device device, const Machine &machine);
 
     bfft_pool pool_{};
@@ -69,6 +72,7 @@ private:
     std::vector<bfft_abilities> abilities_;
     std::vector<int> entries_;
     std::array<std::vector<bfft_placed_brick>, 2> bricks_;
+    std::array<std::vector<bfft_list>, 2> lists_; // they point into `problem`
 };
 
 // The rules of the design, which need no data. graph_rules.cpp

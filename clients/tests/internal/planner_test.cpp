@@ -1,47 +1,8 @@
 // The planner alone, for all ranks of a job in one process.
-#include "harness/testing.h"
-#include "internal/job.h"
-
-#include <iostream>
-#include <map>
+#include "internal/planning.h"
 
 namespace
 {
-
-testing::AssertionResult plans_fit(const Problem &problem, int ranks, const Machine &machine,
-                                   bool with_values = true)
-{
-    if (settings().verbose)
-        std::cerr << ranks << " ranks: " << problem.to_string() << "\n";
-    try {
-        const Job job(problem, ranks, machine);
-        verify_structure(job);
-        if (job.held_bytes() > job.memory_bound())
-            throw std::runtime_error("it holds " + std::to_string(job.held_bytes()) +
-                                     " bytes, past the bound of " +
-                                     std::to_string(job.memory_bound()));
-        if (with_values)
-            verify_values(job);
-    } catch (const std::runtime_error &error) {
-        return testing::AssertionFailure()
-               << error.what() << "\n  on " << ranks << " rank(s): " << problem.to_string();
-    }
-    return testing::AssertionSuccess();
-}
-
-// Spreads each rank's bricks, and entries of its devices, over three make-believe GPUs.
-Problem on_gpus(Problem problem)
-{
-    for (Side &side : problem.sides) {
-        std::map<int, int> counts;
-        for (Part &part : side.added)
-            part.brick.device = {BFFT_CUDA, counts[part.rank]++ % 3};
-    }
-    for (std::vector<bfft_device> &devices : problem.devices)
-        for (size_t i = 0; i < devices.size(); i++)
-            devices[i] = {BFFT_CUDA, static_cast<int>(i % 3)};
-    return problem;
-}
 
 Problem with_exchange_choices(int64_t seed, int ranks, Size size)
 {
@@ -53,29 +14,6 @@ Problem solver_in_shared_memory(int64_t seed, int ranks, Size size)
 {
     return random_solver_problem(seed, ranks, size)
         .with_option("exchange", seed % 7 < 3 ? "p2p" : "shared");
-}
-
-void expect_random_jobs_fit(Problem (*make)(int64_t, int, Size), Size size, int64_t divisor)
-{
-    const int rank_counts[] = {1, 2, 3, 4, 5, 8, 12, 31};
-    for (int64_t i = 0; i <= settings().random / divisor; i++) {
-        const int64_t seed = settings().seed + i;
-        const int ranks = rank_counts[seed % 8];
-        const Problem problem = make(seed, ranks, size);
-        Machine machine = seed / 16 % 3 == 0 ? cpu_machine() : smallest_machine();
-        machine.pencils = seed % 5 == 0;
-        machine.passes = static_cast<bfft_passes>(seed / 48 % BFFT_PASSES_COUNT);
-        ASSERT_TRUE(plans_fit(seed / 8 % 2 == 0 ? problem : on_gpus(problem), ranks, machine));
-    }
-}
-
-bool has_choice(const Job &job, const char *words)
-{
-    for (const bfft_graph &graph : job.graphs)
-        for (int i = 0; i < graph.choice_count; i++)
-            if (strstr(graph.choices[i], words) != nullptr)
-                return true;
-    return false;
 }
 
 // Few random problems lead to a given choice, and planning is much quicker than checking.
@@ -101,13 +39,6 @@ void expect_jobs_with_choice_fit(const char *words, int64_t wanted)
         }
     }
     EXPECT_EQ(found, wanted);
-}
-
-int exchanges(const Problem &problem, int ranks)
-{
-    const Job job(problem, ranks);
-    verify_structure(job);
-    return job.exchange_count();
 }
 
 Problem between_grids(Transform transform, const Shape &from, const Shape &to)
