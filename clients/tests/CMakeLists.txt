@@ -52,7 +52,8 @@ bfft_add_test_sources(conformance_tests
   conformance/callbacks_test.cpp conformance/cases_test.cpp conformance/execute_errors_test.cpp
   conformance/layouts_test.cpp conformance/lengths_test.cpp conformance/plan_errors_test.cpp
   conformance/numbers_test.cpp conformance/random_test.cpp conformance/solvers_test.cpp
-  conformance/stack_test.cpp conformance/tilings_test.cpp)
+  conformance/stack_test.cpp conformance/step_errors_test.cpp conformance/steps_test.cpp
+  conformance/tilings_test.cpp)
 
 add_executable(brickfft-test)
 target_link_libraries(brickfft-test PRIVATE
@@ -62,7 +63,7 @@ target_compile_definitions(brickfft-test PRIVATE BFFT_EXPECTED_VERSION="${PROJEC
 bfft_add_test_sources(brickfft-test
   local/arguments_test.cpp local/every_length_test.cpp local/harness_test.cpp local/numbers_test.cpp
   local/options_test.cpp local/promises_test.cpp local/solver_calls_test.cpp
-  local/threads_test.cpp local/usage_test.cpp)
+  local/step_calls_test.cpp local/threads_test.cpp local/usage_test.cpp)
 set_source_files_properties(local/numbers_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 bfft_discover_tests(brickfft-test)
 add_subdirectory(guest)

@@ -257,3 +257,69 @@ TEST(Layouts, InverseDescriptionOutlivesItsPlan)
     ASSERT_EQ(bfft_desc_set_flags(desc, BFFT_NORMALIZE), BFFT_OK);
     EXPECT_TRUE(solves(problem.inverse().with_flags(BFFT_NORMALIZE), make_plan(inverse)));
 }
+
+TEST(Layouts, TheComponentsOfAVectorFieldStayWhole)
+{
+    const Shape extents = {3, 24, 24, 24};
+    const int64_t count = 6L * ranks();
+    Problem whole = Problem(forward32, extents).with_batch(0);
+    whole.with_whole_axis(BFFT_INPUT, 0).with_whole_axis(BFFT_OUTPUT, 0);
+    Problem coupled = Problem(forward32, extents).with_coupled(0);
+    coupled.convolving(BFFT_MULTIPLIER_REAL, Callbacks::detached);
+    for (const Problem &problem : {whole, coupled}) {
+        expect_grid(laid_out(problem, BFFT_LAYOUT_SLABS, 6), extents, {1, count, 1, 1});
+        const Shape plain =
+            parts_of(laid_out(Problem(forward32, {24, 24, 24}), BFFT_LAYOUT_PENCILS, 6), 3);
+        expect_grid(laid_out(problem, BFFT_LAYOUT_PENCILS, 6), extents, {1, plain[0], plain[1], 1});
+        for (const bfft_layout layout : {BFFT_LAYOUT_SAME, BFFT_LAYOUT_BLOCKS, BFFT_LAYOUT_FASTEST,
+                                         BFFT_LAYOUT_FASTEST_C_ORDER})
+            for (const bfft_side side : both_sides)
+                EXPECT_EQ(parts_of(laid_out(problem, layout, 2, side), 4)[0], 1) << layout;
+    }
+}
+
+TEST(Layouts, AnAxisIsWholeOnlyOnItsSide)
+{
+    const Problem problem = Problem(forward32, {24, 24}).with_whole_axis(BFFT_OUTPUT, 0);
+    const int64_t count = 2L * ranks();
+    expect_grid(laid_out(problem, BFFT_LAYOUT_SLABS, 2), {24, 24}, {count, 1});
+    expect_grid(laid_out(problem, BFFT_LAYOUT_SLABS, 2, BFFT_OUTPUT), {24, 24}, {1, count});
+}
+
+TEST(Layouts, TheFastestSplitInCOrder)
+{
+    for (const Transform transform : {forward32, r2c64, c2r64})
+        for (const int devices : {1, 2, 3, 4})
+            for (const bfft_side side : both_sides) {
+                Problem problem = Problem(transform, {20, 18, 16}).on_devices(devices, ranks());
+                problem.with_layouts(BFFT_LAYOUT_SLABS, BFFT_LAYOUT_SLABS);
+                problem.sides[side].layout = BFFT_LAYOUT_FASTEST;
+                Tiling expected = all_bricks(make_plan(problem), side);
+                for (Part &part : expected)
+                    set_dense_strides(part.brick, 3);
+                problem.sides[side].layout = BFFT_LAYOUT_FASTEST_C_ORDER;
+                const Plan plan = make_plan(problem);
+                EXPECT_EQ(text_of(all_bricks(plan, side), 3), text_of(expected, 3));
+                EXPECT_TRUE(solves(problem.with_executions(1), plan));
+            }
+}
+
+TEST(Layouts, TheFastestSidesOfARoundTripAreSplitAlike)
+{
+    for (const bfft_layout layout : {BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_FASTEST_C_ORDER})
+        for (const int devices : {1, 3, 8}) {
+            Problem problem = Problem(c2r64, {6, 12, 12, 12})
+                                  .with_coupled(0)
+                                  .convolving(BFFT_MULTIPLIER_REAL, Callbacks::detached);
+            problem.with_extents(BFFT_INPUT, {6, 7, 7, 4}).with_extents(BFFT_OUTPUT, {3, 7, 7, 4});
+            const auto boxes = [&](bfft_side side) {
+                Tiling tiling = laid_out(problem, layout, devices, side);
+                for (Part &part : tiling) {
+                    part.brick.upper[0] = 0;
+                    std::fill_n(part.brick.stride, 4, 0);
+                }
+                return text_of(tiling, 4);
+            };
+            EXPECT_EQ(boxes(BFFT_INPUT), boxes(BFFT_OUTPUT));
+        }
+}

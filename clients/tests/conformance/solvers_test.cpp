@@ -179,7 +179,7 @@ TEST(Solvers, DescriptionsThatMakeNoSense)
     expect_refused(Problem(real).with_batch(0).with_extents(BFFT_INPUT, {4, 6}), {"batch"});
     expect_refused(Problem(real).with_format(BFFT_INPUT, BFFT_FORMAT_F16), {"single"});
     expect_refused(Problem(real).with_format(BFFT_INPUT, BFFT_FORMAT_F32, true), {"planar"});
-    expect_refused(Problem(c2r64, {8}).convolving(BFFT_MULTIPLIER_REAL), {"forward"});
+    expect_refused(Problem(c2r64, {8}).convolving(BFFT_MULTIPLIER_COMPLEX), {"real"});
     expect_refused(Problem(r2r64, {8}).convolving(BFFT_MULTIPLIER_COMPLEX), {"real"});
 
     Problem halved = real;

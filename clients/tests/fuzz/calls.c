@@ -6,11 +6,17 @@
 
 enum { MOST_BRICKS = 24, MOST_POINTS = 20000, MOST_BYTES = 1 << 22 };
 
+/* An input that starts with this byte also makes the calls for whole spectral steps. More choices
+ * in the other inputs would change what the saved ones mean. */
+enum { STEPS_MARK = 0x53, MOST_MODES = 12 };
+
 typedef struct state {
     const uint8_t *next, *end;
     int ndim;
     int64_t lengths[BFFT_MAX_DIMS];
     unsigned flags;
+    bool has_steps;
+    bool may_be_coupled; /* in any description so far */
     bfft_desc *desc;
     bfft_plan *plan;
     unsigned plan_flags;
@@ -83,6 +89,47 @@ static void add_bricks(state *s, bfft_side side)
     }
 }
 
+/* Few modes near 0, which mostly differ. */
+static void add_list(state *s, bfft_side side)
+{
+    int64_t indices[MOST_MODES * (BFFT_MAX_DIMS + 1)];
+    bfft_list list = {.count = draw(s, MOST_MODES + 2) - 1, .indices = indices};
+    list.width = s->ndim + 1 - draw(s, s->ndim + 2);
+    for (int i = 0; i < list.count * list.width; i++) {
+        const int64_t index = number(s, 250);
+        indices[i] = index < 240 || index >= 250 ? index : 239 - index;
+    }
+    for (int changes = draw(s, 3); changes > 0; changes--) {
+        const int axis = draw(s, BFFT_MAX_DIMS);
+        list.stride[axis] = number(s, 250);
+    }
+    checked(bfft_desc_add_list(s->desc, side, &list));
+}
+
+static void set_axis(state *s, int axis, bfft_axis kind)
+{
+    checked(bfft_desc_set_axis(s->desc, axis, kind));
+    s->may_be_coupled |= kind == BFFT_AXIS_COUPLED;
+}
+
+static void change_step(state *s)
+{
+    const int what = draw(s, 5), axis = draw(s, BFFT_MAX_DIMS + 1), choice = draw(s, 3);
+    const bfft_side side = (bfft_side)draw(s, 3);
+    if (what == 0) {
+        set_axis(s, axis, BFFT_AXIS_COUPLED);
+    } else if (what == 1) {
+        checked(bfft_desc_set_shared_axis(s->desc, axis, choice));
+    } else if (what == 2) {
+        checked(bfft_desc_set_whole_axis(s->desc, side, axis, choice));
+    } else if (what == 3) {
+        const int64_t before = number(s, 6), after = number(s, 250);
+        checked(bfft_desc_set_ghosts(s->desc, side, axis, before, after, choice));
+    } else {
+        add_list(s, side);
+    }
+}
+
 static void change_desc(state *s)
 {
     static const char *const options[][2] = {
@@ -94,7 +141,7 @@ static void change_desc(state *s)
     parts[axis % BFFT_MAX_DIMS] = choice % 5;
     switch (what) {
     case 0:
-        checked(bfft_desc_set_axis(s->desc, axis, (bfft_axis)(BFFT_AXIS_DFT + choice % 11)));
+        set_axis(s, axis, (bfft_axis)(BFFT_AXIS_DFT + choice % 11));
         break;
     case 1:
         s->flags = checked(bfft_desc_set_flags(s->desc, (unsigned)choice)) == BFFT_OK
@@ -174,6 +221,12 @@ static bool measure(const bfft_plan *plan, buffers *b)
     return true;
 }
 
+static void leave_alone(const bfft_span *span, void *values, void *user)
+{
+    (void)user;
+    PROMISE(span->count > 0 && values);
+}
+
 static void execute(state *s)
 {
     buffers b = {0};
@@ -187,6 +240,8 @@ static void execute(state *s)
             b.of[kind][i] = b.bytes[kind % 3][i] ? calloc((size_t)b.bytes[kind % 3][i], 1) : NULL;
             if (kind == BFFT_MULTIPLIER)
                 PROMISE(bfft_exec_set_multiplier(exec, i, b.of[kind][i]) == BFFT_OK);
+            if (kind == BFFT_MULTIPLIER && s->may_be_coupled)
+                PROMISE(bfft_exec_set_multiply(exec, i, leave_alone, NULL) == BFFT_OK);
             if (kind > BFFT_MULTIPLIER)
                 checked(bfft_exec_set_imaginary(exec, (bfft_side)(kind % 3), i, b.of[kind][i]));
         }
@@ -227,9 +282,11 @@ static void invert(state *s)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     state s = {.next = data, .end = data + (size < 200 ? size : 200)};
+    s.has_steps = size > 0 && data[0] == STEPS_MARK;
+    s.next += s.has_steps;
     create_desc(&s);
     for (int plans = 0; s.next < s.end && plans < 3;) {
-        const int what = draw(&s, 16);
+        const int what = draw(&s, s.has_steps ? 24 : 16);
         if (what == 0) {
             create_desc(&s);
         } else if (what == 1) {
@@ -240,8 +297,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             create_plan(&s);
             execute(&s);
             plans++;
-        } else {
+        } else if (what < 16) {
             change_desc(&s);
+        } else {
+            change_step(&s);
         }
     }
     bfft_plan_destroy(s.plan);

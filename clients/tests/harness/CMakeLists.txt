@@ -6,7 +6,7 @@ configure_file(probe_text.h.in probe_text.h @ONLY)
 # It links no BrickFFT: each program brings the library, or its objects.
 add_library(test_harness STATIC bricks.cpp buffer.cpp check.cpp driver.cpp elements.cpp execution.cpp
   formats.cpp handles.cpp probe.cpp problem.cpp random_lists.cpp random_problem.cpp random_sides.cpp
-  reference.cpp settings.cpp)
+  reference.cpp settings.cpp steps.cpp)
 bfft_add_test_sources(test_harness testing.cpp)
 target_compile_options(test_harness PRIVATE -O1)
 target_include_directories(test_harness

@@ -54,7 +54,7 @@ Shape random_modes(Dice &dice, const Problem &problem, const Shape &extents)
             !(drops_conjugates &&
               conjugate_of(problem, extents, position).value_or(all) < position))
             modes.push_back(position);
-    if (modes.empty() && !dice.one_in(8))
+    if (modes.empty())
         modes.push_back(dice.between(0, all - 1));
     return modes;
 }

@@ -1,5 +1,6 @@
 // The library's use of the heap, in one process.
 #include "harness/execution.h"
+#include "harness/steps.h"
 #include "harness/testing.h"
 #include "internal/ledger.h"
 
@@ -22,7 +23,15 @@ std::vector<Problem> varied_problems()
     Problem bricks = Problem(r2c32, {6, 37, 10}).with_callbacks(Callbacks::mirrored, {});
     bricks.with_grid(BFFT_INPUT, {2, 1, 2}, 1).on_devices(2, 1);
     bricks.sides[BFFT_OUTPUT].layout = BFFT_LAYOUT_FASTEST;
-    return {bricks, Problem(c2r64, {20011}).in_place(), Problem(forward64, {2, 64, 67}),
+    Problem listed = Problem(r2c64, {4, 6}).with_ghosts(BFFT_INPUT, 1, {1, 2, true});
+    listed.with_grid(BFFT_INPUT, {1, 2}, 1).with_whole_axis(BFFT_INPUT, 0);
+    listed.with_list(BFFT_OUTPUT, 0, {-1, 0, 2, 3}).with_list(BFFT_OUTPUT, 0, {0, 3});
+    return {bricks,
+            listed,
+            fields_from_a_charge(4),
+            bands_on_a_sphere(c2r32, 2, 8, 2, 1),
+            Problem(c2r64, {20011}).in_place(),
+            Problem(forward64, {2, 64, 67}),
             Problem(r2c32, {12, 131, 8})
                 .with_axes({BFFT_AXIS_DCT1, BFFT_AXIS_DST4, BFFT_AXIS_DFT})
                 .with_extents(BFFT_INPUT, {6, 131, 4})

@@ -1,4 +1,5 @@
 // The planner on round trips, coupled axes, ghosts, lists and large batches.
+#include "harness/steps.h"
 #include "internal/planning.h"
 
 namespace
@@ -10,6 +11,20 @@ ProblemMaker steps(unsigned features)
         return random_steps(features)(seed, ranks, size)
             .with_option("exchange", seed % 7 < 3 ? "p2p" : "shared");
     };
+}
+
+Problem sending(Problem problem)
+{
+    return problem.with_option("exchange", "p2p").with_option("chunks", "1");
+}
+
+// A sphere's lists are replaced by slabs of the whole spectrum.
+Problem without_lists(Problem problem)
+{
+    problem.sides = {};
+    return problem.with_whole_axis(BFFT_INPUT, 0)
+        .with_whole_axis(BFFT_OUTPUT, 0)
+        .with_layouts(BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_FASTEST);
 }
 
 } // namespace
@@ -47,4 +62,89 @@ TEST(PlannedSteps, RandomWithEverything)
 TEST(PlannedSteps, RandomWithALongAxis)
 {
     expect_random_jobs_fit(steps(Steps::everything), Size::long_axis, 60);
+}
+
+TEST(PlannedSteps, WholeLinesCostNoMoreExchangesThanAConvolution)
+{
+    for (const Shape &parts : {Shape{4, 1, 1}, Shape{1, 4, 1}, Shape{1, 1, 4}, Shape{3, 2, 1},
+                               Shape{1, 2, 3}, Shape{2, 2, 2}})
+        for (const int axis : {0, 1, 2}) {
+            const int ranks = static_cast<int>(product(parts));
+            Problem problem =
+                sending(Problem(r2c64, {48, 48, 48})).with_grid(BFFT_INPUT, parts, ranks);
+            problem.convolving(BFFT_MULTIPLIER_REAL, Callbacks::detached);
+            const int plain = exchanges(problem, ranks);
+            EXPECT_LE(exchanges(problem.with_coupled(axis), ranks), plain) << problem.to_string();
+        }
+}
+
+// In each case, the bricks of that side are not those on which the plan's first or last stage
+// works.
+TEST(PlannedSteps, GhostsTravelInTheExchangesThatThereAre)
+{
+    for (const Transform transform : {forward64, r2c64, c2r64})
+        for (const bool is_round_trip : {false, true})
+            for (const bfft_side side : both_sides) {
+                Problem problem = sending(Problem(transform, {48, 48, 48}));
+                if (is_round_trip)
+                    problem.convolving(BFFT_MULTIPLIER_REAL);
+                problem.with_layouts(BFFT_LAYOUT_BLOCKS, BFFT_LAYOUT_BLOCKS);
+                const int plain = exchanges(problem, 8);
+                for (const int axis : {0, 1, 2})
+                    problem.with_ghosts(side, axis, {2, 3, true});
+                EXPECT_EQ(exchanges(problem, 8), plain) << problem.to_string();
+            }
+}
+
+TEST(PlannedSteps, GhostsOfSlabsTravelWithTheTransposes)
+{
+    Problem problem =
+        sending(fields_from_a_charge(48)).with_layouts(BFFT_LAYOUT_SLABS, BFFT_LAYOUT_SLABS);
+    EXPECT_EQ(exchanges(problem, 4), 2);
+}
+
+// The sticks of the sphere are pi / 16 of all lines, and those of a cube round it would be 1 / 4.
+TEST(PlannedSteps, LinesWithNoListedModeAreNotSent)
+{
+    for (const Transform transform : {backward64, c2r64}) {
+        const Problem problem = sending(bands_on_a_sphere(transform, 1, 64, 4, 4));
+        const Job job(problem, 4);
+        EXPECT_EQ(job.exchange_count(), 2);
+        EXPECT_LE(job.bytes_sent(), Job(without_lists(problem), 4).bytes_sent() * 21 / 100)
+            << problem.to_string();
+    }
+}
+
+TEST(PlannedSteps, WorkMemoryStopsGrowingWithTheBatch)
+{
+    const auto bands = [](int64_t count, int ranks) {
+        return bands_on_a_sphere(backward64, count, 32, ranks, ranks);
+    };
+    const auto fields = [](int64_t count, int ranks) {
+        return Problem(r2c64, {count, 32, 32, 32})
+            .with_batch(0)
+            .with_grid(BFFT_INPUT, {1, ranks, 1, 1}, ranks)
+            .with_grid(BFFT_OUTPUT, {1, 1, ranks, 1}, ranks);
+    };
+    for (const int ranks : {1, 2, 6})
+        for (const std::function<Problem(int64_t, int)> &make :
+             {std::function(+bands), std::function(+fields)}) {
+            const Problem large = make(16384, ranks);
+            const Job job(large, ranks);
+            verify_structure(job);
+            EXPECT_LE(job.library_bytes(), Job(make(1024, ranks), ranks).library_bytes() * 11 / 10)
+                << large.to_string();
+        }
+}
+
+TEST(PlannedSteps, GroupsThatDoNotDivideTheBatch)
+{
+    Machine machine = cpu_machine();
+    for (const int64_t bytes : {1, 10000, 30000})
+        for (const Transform transform : {backward64, c2r32}) {
+            machine.cpu.limits.group_bytes = bytes;
+            Problem problem = bands_on_a_sphere(transform, 23, 8, 3, 3);
+            EXPECT_TRUE(plans_fit(problem, 3, machine));
+            EXPECT_TRUE(plans_fit(problem.in_place(), 3, machine));
+        }
 }

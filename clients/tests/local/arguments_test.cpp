@@ -149,7 +149,7 @@ TEST(Arguments, RefusedSettingsLeaveTheDescriptionAlone)
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 2, BFFT_AXIS_BATCH), bad, {"2"}));
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, -1, BFFT_AXIS_BATCH), bad, {"-1"}));
     EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 0, out_of_range<bfft_axis>(1)), bad, {"1"}));
-    EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 0, out_of_range<bfft_axis>(26)), bad, {"26"}));
+    EXPECT_TRUE(refused(bfft_desc_set_axis(desc, 0, out_of_range<bfft_axis>(27)), bad, {"27"}));
     EXPECT_TRUE(refused(bfft_desc_set_scale(desc, NAN), bad, {"scale"}));
     EXPECT_TRUE(refused(bfft_desc_set_scale(desc, -INFINITY), bad, {"scale"}));
     EXPECT_TRUE(refused(bfft_desc_set_flags(desc, BFFT_NORMALIZE | 1U << 6), bad, {"flags"}));

@@ -21,12 +21,12 @@ protected:
         return problem.with_option("exchange", GetParam());
     }
 
-    static testing::AssertionResult solves_share(Size size, int64_t divisor)
+    static testing::AssertionResult solves_share(Size size, int64_t divisor,
+                                                 const ProblemMaker &make = random_exchange_problem)
     {
         return solves_random(settings().seed, settings().random / divisor / ranks() + 1, size,
-                             world(), [](int64_t seed, int count, Size of_size) {
-                                 return over_transport(
-                                     random_exchange_problem(seed, count, of_size));
+                             world(), [&](int64_t seed, int count, Size of_size) {
+                                 return over_transport(make(seed, count, of_size));
                              });
     }
 };
@@ -41,6 +41,11 @@ TEST_P(Transports, SmallRandomProblems)
 TEST_P(Transports, RandomProblemsWithALongAxis)
 {
     EXPECT_TRUE(solves_share(Size::long_axis, 100));
+}
+
+TEST_P(Transports, RandomSteps)
+{
+    EXPECT_TRUE(solves_share(Size::small, 15, random_steps(Steps::everything)));
 }
 
 // Messages past any eager limit, and executions that follow each other with no barrier between.
