@@ -26,21 +26,24 @@ const char usage[] =
     "  --batch N            N transforms, along a new first axis\n"
     "  --in-place\n"
     "  --in-layout L        same (default), slabs, pencils, blocks, fastest,\n"
-    "                       or a grid with the parts of each axis, such as 2x4x1\n"
+    "                       fastest-c-order, or a grid with the parts of each axis, as 2x4x1\n"
     "  --out-layout L       any of those, or replicated\n"
     "  --devices LIST       a brick on each, such as cuda:0,cuda:1,cpu or hip:0\n"
     "  --callbacks          multiply the input by a table, in a load callback\n"
     "  --halo N             N unused elements on each side of BrickFFT's bricks\n"
     "  --misalign BYTES     start BrickFFT's arrays this far past a cache line\n"
-    "  --axes LIST          dft, batch, dct1 to dct4 or dst1 to dst4, for all axes or each\n"
+    "  --axes LIST          dft, batch, coupled, dct1 to dct4 or dst1 to dst4: one, or one each\n"
     "  --halved-axis N      of r2c and c2r, counted from 0\n"
     "  --convolve M         transform, multiply by a real or complex table, and back\n"
+    "  --shared             one table for all entries of the batch axes\n"
+    "  --sphere D           a spectrum lists only the modes in a sphere of diameter D\n"
+    "  --ghosts LIST        ghost cells above each box in real space, such as 3,3,0\n"
     "  --in-extents SIZE    an input that is smaller than the transform; also --out-extents\n"
     "  --in-format F        f32, f16, bf16, planar, or such as f16,planar; also --out-format\n"
     "  --exchange-format F  f32, f16 or bf16\n"
     "  --option NAME=VALUE  an option of the library; may be repeated\n"
     "  --verify             check the result; the exit status is 1 if it is wrong\n"
-    "  --compare LIST       time fftw, mkl, cufft or plain (BrickFFT with nothing fused);\n"
+    "  --compare LIST       time fftw, mkl, cufft, spfft or plain (BrickFFT, not fused);\n"
     "                       of several, such as fftw,mkl, the fastest gives the ratio\n"
     "  --wisdom FOLDER      keep FFTW's plans there, so that later runs start quickly\n"
     "  --sweep exchange     time every transport, with the phases side by side\n"
@@ -48,7 +51,7 @@ const char usage[] =
     "  --trace FILE         write a timeline of all ranks, for Perfetto\n"
     "  --compile-for ARCH   only compile and list the kernels, for sm_90, gfx90a, ...\n"
     "  --suite NAME         gpu, gpu-callbacks, gpu-long, gpu-convolutions,\n"
-    "                       distributed, distributed-small, nd, 1d,\n"
+    "                       distributed, distributed-small, sparse, mesh, nd, 1d,\n"
     "                       small, shapes, lengths or cubes; --kind and --precision narrow it\n"
     "  --only TEXT          only the cases of a suite that have TEXT in their name;\n"
     "                       'A|B' keeps those that have either\n"
@@ -122,9 +125,9 @@ static bool parse_option(settings *s, const char *text)
 
 static bool parse_peers(settings *s, const char *list)
 {
-    const peer *const peers[] = {&fftw_peer, &mkl_peer, &cufft_peer, &plain_peer};
-    const char *const names[] = {fftw_peer.name, mkl_peer.name, cufft_peer.name, plain_peer.name,
-                                 NULL};
+    const peer *const peers[] = {&fftw_peer, &mkl_peer, &cufft_peer, &spfft_peer, &plain_peer};
+    const char *const names[] = {fftw_peer.name,  mkl_peer.name,   cufft_peer.name,
+                                 spfft_peer.name, plain_peer.name, NULL};
     for (s->peer_count = 0; list;) {
         int choice;
         if (!parse_name(&choice, next_word(&list, ","), names, "--compare"))
@@ -230,6 +233,7 @@ static bool *find_switch(settings *s, const char *name)
         bool *value;
     } switches[] = {{"--in-place", &s->problem.in_place},
                     {"--callbacks", &s->problem.callbacks},
+                    {"--shared", &s->problem.solver.shared},
                     {"--verify", &s->verify},
                     {"--describe", &s->describe},
                     {"--json", &s->json},

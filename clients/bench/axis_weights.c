@@ -1,5 +1,6 @@
 #include "axis_weights.h"
 
+#include "coupling.h"
 #include "support/failure.h"
 #include "support/numbers.h"
 
@@ -17,7 +18,12 @@ bool needs_axis_weights(const problem *p)
 {
     const solver *s = &p->solver;
     return p->kind == BFFT_R2R || s->axes[0] || s->halved || s->convolve || s->extents[0][0] ||
-           s->extents[1][0];
+           s->extents[1][0] || s->sphere || problem_has_ghosts(p);
+}
+
+bool has_conjugate_weights(const problem *p, bfft_side side)
+{
+    return side == BFFT_INPUT && p->kind == BFFT_C2R && p->solver.convolve;
 }
 
 static long double random_sign(int stream, int axis, int64_t index)
@@ -63,7 +69,7 @@ static phasor *pull_back(const problem *p, const line *l, int axis, bfft_side fr
                          phasor *weights)
 {
     const bool backward =
-        from == BFFT_MULTIPLIER || (l->kind == BFFT_AXIS_DFT && problem_is_spectrum(p, from));
+        l->kind == BFFT_AXIS_DFT ? problem_is_spectrum(p, from) : from == BFFT_MULTIPLIER;
     const int64_t inputs = problem_extent(p, from, axis), results = problem_extent(p, to, axis);
     phasor *sums = allocate((size_t)inputs, sizeof *sums);
     for (int64_t k = 0; k < results; k++) {
@@ -92,7 +98,24 @@ static line make_line(const problem *p, int axis)
     return l;
 }
 
-phasor *axis_weights(const problem *p, bfft_side side, int axis, int probe)
+static phasor *pull_back_coupling(const problem *p, int axis, phasor *weights)
+{
+    const int64_t inputs = problem_extent(p, BFFT_INPUT, axis);
+    phasor *sums = allocate((size_t)inputs, sizeof *sums);
+    for (int64_t k = 0; k < problem_extent(p, BFFT_OUTPUT, axis); k++)
+        for (int64_t j = 0; j < inputs; j++)
+            sums[j].re += weights[k].re * coupling_weight(p, k, j);
+    free(weights);
+    return sums;
+}
+
+static void conjugate(phasor *weights, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        weights[k].im = -weights[k].im;
+}
+
+phasor *axis_weights(const problem *p, bfft_side side, int axis, int probe, bool conjugates)
 {
     const int64_t count = problem_extent(p, BFFT_OUTPUT, axis);
     phasor *weights = allocate((size_t)count, sizeof *weights);
@@ -100,16 +123,24 @@ phasor *axis_weights(const problem *p, bfft_side side, int axis, int probe)
         weights[k].re = random_sign(probe, axis, k);
     if (side == BFFT_OUTPUT || problem_axis(p, axis) == BFFT_AXIS_BATCH)
         return weights;
+    if (problem_axis(p, axis) == BFFT_AXIS_COUPLED)
+        return pull_back_coupling(p, axis, weights);
     const line l = make_line(p, axis);
     if (p->solver.convolve) {
         weights = pull_back(p, &l, axis, BFFT_MULTIPLIER, BFFT_OUTPUT, weights);
-        const phasor scale = {problem_normalizes(p) ? 1.0L / (long double)l.logical : 1, 0};
+        phasor scale = {problem_normalizes(p) ? 1.0L / (long double)l.logical : 1, 0};
+        if (l.halved && has_conjugate_weights(p, side))
+            scale.re /= 2;
         for (int64_t k = 0; k < problem_extent(p, BFFT_MULTIPLIER, axis); k++)
             weights[k] = phasor_times(phasor_times(weights[k], scale),
                                       multiplier_factor(p->solver.convolve, axis, k, l.length));
     }
+    if (conjugates)
+        conjugate(weights, l.length);
     weights = pull_back(p, &l, axis, BFFT_INPUT, p->solver.convolve ? BFFT_MULTIPLIER : BFFT_OUTPUT,
                         weights);
+    if (conjugates)
+        conjugate(weights, problem_extent(p, BFFT_INPUT, axis));
     free(l.roots);
     return weights;
 }

@@ -9,9 +9,12 @@
 enum { LONGEST_WEIGHED_AXIS = 8192 };
 
 bool needs_axis_weights(const problem *p);
+/* The middle of a C2R round trip is a real part, which is half the sum of a value and its
+ * conjugate. So the conjugates of its input count too, with weights of their own. */
+bool has_conjugate_weights(const problem *p, bfft_side side);
 /* One for each index of the side. If the output is real, only the real part of the input's sum
  * counts. The caller frees them. */
-phasor *axis_weights(const problem *p, bfft_side side, int axis, int probe);
+phasor *axis_weights(const problem *p, bfft_side side, int axis, int probe, bool conjugates);
 /* The multiplier that is verified is a product of these, too. */
 phasor multiplier_factor(bfft_multiplier kind, int axis, int64_t index, int64_t length);
 

@@ -9,7 +9,7 @@
 enum { BUILD_TEXT = 1024 };
 
 typedef struct array {
-    bfft_brick brick;
+    bfft_brick brick; /* with its ghosts */
     int64_t capacity; /* the bytes needed, if that is more than the brick spans */
 
     /* Set by contender_allocate. */
@@ -45,6 +45,11 @@ typedef struct contender {
     /* For half of a convolution: whether this side is the array that it shares with the other half.
      */
     bool shares[2];
+    /* For one of several transforms of a contender: each side's arrays count as if this many bricks
+     * came before them, and have room behind them. */
+    int first_slot[2];
+    int64_t spare_bytes;
+    bool may_destroy_input;
 
     void *state;
     /* One execution; on a GPU it returns early. */

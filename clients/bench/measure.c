@@ -104,7 +104,7 @@ static bool create_peers(const settings *s, contender *peers)
 {
     bool any = s->peer_count == 0;
     for (contender *c = peers; c < peers + s->peer_count; c++) {
-        if (!c->peer->covers(c->problem))
+        if (!peer_covers(c->peer, c->problem))
             continue;
         if (!peer_create(c))
             return false;
@@ -190,13 +190,14 @@ void measure(result *r, const settings *s, const problem *p)
         r->problem.threads = threads;
 
     contender *contenders = allocate(ROLE_COUNT, sizeof *contenders);
-    const problem whole = peer_problem(&r->problem);
+    problem theirs[MAX_PEERS];
     for (contender_role role = 0; role < ROLE_COUNT; role++)
         contenders[role] =
             (contender){.role = role, .settings = s, .problem = &r->problem, .threads = threads};
     for (int i = 0; i < s->peer_count; i++) {
         contenders[ROLE_PEER + i].peer = s->peers[i];
-        contenders[ROLE_PEER + i].problem = &whole;
+        theirs[i] = peer_problem(s->peers[i], &r->problem);
+        contenders[ROLE_PEER + i].problem = &theirs[i];
     }
     if (!measure_contenders(r, s, contenders))
         r->failure = copy_text(failure());

@@ -1,15 +1,7 @@
 #include "multiply.h"
 
 #include "support/numbers.h"
-
-/* With AVX2 where there is some, so that neither side waits for the multiply. A sanitizer's
- * run time is not ready when the dynamic linker picks among clones. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
-    !defined(__SANITIZE_THREAD__)
-#define WIDE __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDE
-#endif
+#include "support/wide.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type */
 #define DEFINE_LOAD(name, real, parts)                                                             \
@@ -40,11 +32,16 @@ DEFINE_LOAD(load_real_f64, double, 1)
 DEFINE_LOAD(load_complex_f32, float, 2)
 DEFINE_LOAD(load_complex_f64, double, 2)
 
-bfft_load_fn multiply_callback(const problem *p)
+static bfft_load_fn callback_for(const problem *p, bfft_side side)
 {
-    if (reals_per_element(p->kind, BFFT_INPUT) == 1)
+    if (reals_per_element(p->kind, side) == 1)
         return p->precision == BFFT_F32 ? load_real_f32 : load_real_f64;
     return p->precision == BFFT_F32 ? load_complex_f32 : load_complex_f64;
+}
+
+bfft_load_fn multiply_callback(const problem *p)
+{
+    return callback_for(p, BFFT_INPUT);
 }
 
 const char *multiply_source(const problem *p)
@@ -66,17 +63,24 @@ const char *multiply_source(const problem *p)
            "}\n";
 }
 
-void multiply_input(const contender *c)
+void multiply_array(const contender *c, bfft_side side, void *data, void *table, int64_t count)
 {
-    const array *a = &c->arrays[BFFT_INPUT][0];
-    const int64_t size = problem_parts(c->problem, BFFT_INPUT) * real_bytes(c->problem->precision),
-                  count = a->bytes / size;
-    const bfft_load_fn multiply = multiply_callback(c->problem);
+    const problem *p = c->problem;
+    const int64_t size = reals_per_element(p->kind, side) * real_bytes(p->precision);
+    const bfft_load_fn multiply = callback_for(p, side);
     const int parts = count < 1 << 15 ? 1 : c->threads;
 #pragma omp parallel for num_threads(parts) if (parts > 1)
     for (int part = 0; part < parts; part++) {
-        bfft_span span = {.buffer = a->data, .offset = count * part / parts, .stride = 1};
+        bfft_span span = {.buffer = data, .offset = count * part / parts, .stride = 1};
         span.count = count * (part + 1) / parts - span.offset;
-        multiply(&span, (char *)a->data + span.offset * size, a->table);
+        if (span.count > 0)
+            multiply(&span, (char *)data + span.offset * size, table);
     }
+}
+
+void multiply_input(const contender *c)
+{
+    const array *a = &c->arrays[BFFT_INPUT][0];
+    const int64_t size = problem_parts(c->problem, BFFT_INPUT) * real_bytes(c->problem->precision);
+    multiply_array(c, BFFT_INPUT, a->data, a->table, a->bytes / size);
 }

@@ -10,7 +10,10 @@ bfft_load_fn multiply_callback(const problem *p);
 /* The same for a GPU. */
 const char *multiply_source(const problem *p);
 
-/* The sweep on the CPU, in place, over the contender's one input array. */
+/* The sweep on the CPU, in place, over elements of the type that a plain transform has on `side`.
+ */
+void multiply_array(const contender *c, bfft_side side, void *data, void *table, int64_t count);
+/* The same over the contender's one input array. */
 void multiply_input(const contender *c);
 
 #endif

@@ -32,17 +32,22 @@ double problem_points(const problem *p)
 
 double problem_flops(const problem *p)
 {
-    const double points = problem_points(p);
+    const int coupled = problem_coupled_axis(p);
+    const double points = problem_points(p) / (coupled < 0 ? 1 : (double)p->lengths[coupled]);
     const bool real = p->kind != BFFT_C2C_FORWARD && p->kind != BFFT_C2C_BACKWARD;
-    return (real ? 2.5 : 5) * (p->solver.convolve ? 2 : 1) * (double)problem_batch(p) * points *
-           log2(points);
+    int64_t transforms = p->solver.convolve ? 2 : 1;
+    if (coupled >= 0)
+        transforms =
+            problem_extent(p, BFFT_INPUT, coupled) + problem_extent(p, BFFT_OUTPUT, coupled);
+    return (real ? 2.5 : 5) * (double)transforms * (double)problem_batch(p) * points * log2(points);
 }
 
 bool problem_has_solver_flags(const problem *p)
 {
     const solver *s = &p->solver;
     return s->axes[0] || s->halved || s->convolve || s->extents[0][0] || s->extents[1][0] ||
-           s->formats[0] || s->formats[1] || s->planar[0] || s->planar[1] || s->exchange_format;
+           s->formats[0] || s->formats[1] || s->planar[0] || s->planar[1] || s->exchange_format ||
+           s->shared || s->sphere || problem_has_ghosts(p);
 }
 
 bfft_axis problem_axis(const problem *p, int axis)
@@ -52,6 +57,19 @@ bfft_axis problem_axis(const problem *p, int axis)
     if (p->solver.axes[0])
         return p->solver.axes[p->solver.axes[1] ? axis - p->first : 0];
     return p->kind == BFFT_R2R ? BFFT_AXIS_DCT2 : BFFT_AXIS_DFT;
+}
+
+bool problem_transforms(const problem *p, int axis)
+{
+    return problem_axis(p, axis) != BFFT_AXIS_BATCH && problem_axis(p, axis) != BFFT_AXIS_COUPLED;
+}
+
+int problem_coupled_axis(const problem *p)
+{
+    int axis = p->ndim - 1;
+    while (axis >= 0 && problem_axis(p, axis) != BFFT_AXIS_COUPLED)
+        axis--;
+    return axis;
 }
 
 int problem_halved_axis(const problem *p)
@@ -64,11 +82,41 @@ int problem_halved_axis(const problem *p)
     return axis;
 }
 
+bool problem_starts_from_modes(const problem *p)
+{
+    return p->kind == BFFT_C2C_BACKWARD || p->kind == BFFT_C2R;
+}
+
 bool problem_is_spectrum(const problem *p, bfft_side side)
 {
-    if (p->solver.convolve)
-        return side == BFFT_MULTIPLIER;
-    return side == (p->kind == BFFT_C2C_BACKWARD || p->kind == BFFT_C2R ? BFFT_INPUT : BFFT_OUTPUT);
+    const bool transformed = side == (p->solver.convolve ? BFFT_MULTIPLIER : BFFT_OUTPUT);
+    return transformed != problem_starts_from_modes(p);
+}
+
+bool problem_is_listed(const problem *p, bfft_side side)
+{
+    return p->solver.sphere && side != BFFT_MULTIPLIER && problem_is_spectrum(p, side);
+}
+
+bool problem_has_ghosts(const problem *p)
+{
+    for (int axis = 0; axis < BFFT_MAX_DIMS; axis++)
+        if (p->solver.ghosts[axis])
+            return true;
+    return false;
+}
+
+int64_t problem_ghosts(const problem *p, bfft_side side, int axis)
+{
+    const bool has_none =
+        side == BFFT_MULTIPLIER || problem_is_spectrum(p, side) || axis < p->first;
+    return has_none ? 0 : p->solver.ghosts[axis - p->first];
+}
+
+void problem_add_ghosts(const problem *p, bfft_side side, bfft_brick *brick)
+{
+    for (int axis = 0; axis < p->ndim && brick_span(brick, p->ndim) > 0; axis++)
+        brick->upper[axis] += problem_ghosts(p, side, axis);
 }
 
 bool problem_normalizes(const problem *p)
@@ -137,6 +185,10 @@ static void name_solver(problem_name *name, const solver *s)
         APPEND(name->text, " halved-axis=%d", s->halved - 1);
     if (s->convolve)
         APPEND(name->text, " convolve=%s", multiplier_names[s->convolve - BFFT_MULTIPLIER_REAL]);
+    if (s->shared)
+        APPEND(name->text, " shared");
+    if (s->sphere)
+        APPEND(name->text, " sphere=%" PRId64, s->sphere);
     for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {
         for (int axis = 0; axis < BFFT_MAX_DIMS && s->extents[side][axis]; axis++)
             APPEND(name->text, "%s%" PRId64,
@@ -161,6 +213,8 @@ problem_name name_problem(const problem *p)
     if (p->first)
         APPEND(name.text, " batch %" PRId64, p->lengths[0]);
     name_solver(&name, &p->solver);
+    for (int axis = 0; axis < p->ndim - p->first && problem_has_ghosts(p); axis++)
+        APPEND(name.text, "%s%" PRId64, axis ? "," : " ghosts=", p->solver.ghosts[axis]);
     if (p->in_place)
         APPEND(name.text, " in-place");
     for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)

@@ -17,6 +17,9 @@ typedef struct solver {
     int64_t extents[2][BFFT_MAX_DIMS];
     storage formats[2], exchange_format;
     int planar[2];
+    bool shared;                   /* one multiplier serves all entries of the batch axes */
+    int64_t sphere;                /* the diameter of the modes that a spectrum lists */
+    int64_t ghosts[BFFT_MAX_DIMS]; /* above each box in real space */
 } solver;
 
 typedef struct problem {
@@ -76,8 +79,16 @@ double problem_points(const problem *p);
 double problem_flops(const problem *p);
 bool problem_has_solver_flags(const problem *p);
 bfft_axis problem_axis(const problem *p, int axis);
-/* -1 for none. */
+bool problem_transforms(const problem *p, int axis);
+/* Both are -1 for none. */
 int problem_halved_axis(const problem *p);
+int problem_coupled_axis(const problem *p);
+bool problem_starts_from_modes(const problem *p);
+bool problem_is_listed(const problem *p, bfft_side side);
+bool problem_has_ghosts(const problem *p);
+int64_t problem_ghosts(const problem *p, bfft_side side, int axis);
+/* Widens a box that is not empty to its ghosts. */
+void problem_add_ghosts(const problem *p, bfft_side side, bfft_brick *brick);
 bool problem_is_spectrum(const problem *p, bfft_side side);
 /* A convolution does so where its results would overflow. */
 bool problem_normalizes(const problem *p);

@@ -15,6 +15,7 @@ typedef struct projector {
     const problem *problem;
     bfft_side side;
     const bfft_brick *brick;
+    const bfft_list *list; /* NULL unless the side lists its modes */
     const void *data;
     bool real;
     int64_t real_bytes, element_step, part_step;
@@ -30,9 +31,12 @@ typedef struct term {
 
 static phasor weight(const projector *pr, term t, int axis, int64_t index)
 {
-    if (pr->weights[t.probe][axis])
-        return pr->weights[t.probe][axis][index];
     const problem *p = pr->problem;
+    if (pr->weights[t.probe][axis]) {
+        /* Ghosts and negative modes wrap round. */
+        const int64_t extent = problem_extent(p, pr->side, axis);
+        return pr->weights[t.probe][axis][(index + extent) % extent];
+    }
     const chirp *c = &pr->chirps[axis];
     const uint64_t bits = random_bits((uint64_t)t.probe * BFFT_MAX_DIMS + (uint64_t)axis);
     const int64_t shift = (int64_t)(bits % (uint64_t)p->lengths[axis]);
@@ -92,35 +96,85 @@ static phasor project_piece(const projector *pr, term t, int64_t begin, long dou
     return total;
 }
 
+/* The weight of the element at `index` of a list's brick. In the input of C2R, a mode with the
+ * halved index 0 also stands for its conjugate, which the sphere leaves out. */
+static phasor listed_weight(const projector *pr, term t, const int64_t *index)
+{
+    const problem *p = pr->problem;
+    int64_t position = 0;
+    for (int axis = 0; axis < p->ndim; axis++)
+        position += problem_transforms(p, axis) ? index[axis] : 0;
+    const int64_t *mode = pr->list->indices + position * pr->list->width;
+    bool is_zero = true, in_plane = false;
+    phasor product = {1, 0};
+    for (int axis = 0; axis < p->ndim; axis++) {
+        const int64_t k = problem_transforms(p, axis) ? *mode++ : index[axis];
+        is_zero &= k == 0 || !problem_transforms(p, axis);
+        in_plane |= k == 0 && axis == problem_halved_axis(p);
+        product = phasor_times(product, weight(pr, t, axis, k));
+    }
+    const int copies = pr->side == BFFT_INPUT && in_plane && !is_zero ? 2 : 1;
+    return (phasor){copies * product.re, copies * product.im};
+}
+
+static phasor project_list(const projector *pr, term t, long double *energy)
+{
+    const int ndim = pr->problem->ndim;
+    phasor total = {0, 0};
+    int64_t index[BFFT_MAX_DIMS];
+    memcpy(index, pr->brick->lower, sizeof index);
+    do {
+        phasor value = element(pr, brick_offset(pr->brick, ndim, index));
+        value.im = t.mirrored ? -value.im : value.im;
+        const phasor product = phasor_times(value, listed_weight(pr, t, index));
+        total = (phasor){total.re + product.re, total.im + product.im};
+        if (energy)
+            *energy += product.re * product.re + product.im * product.im;
+    } while (brick_next(pr->brick, ndim, index));
+    return total;
+}
+
+static phasor project_box(const projector *pr, term t, long double *energy)
+{
+    const int last = pr->problem->ndim - 1;
+    phasor total = {0, 0};
+    for (int64_t begin = pr->brick->lower[last]; begin < pr->brick->upper[last]; begin += PIECE) {
+        const phasor part = project_piece(pr, t, begin, energy);
+        total = (phasor){total.re + part.re, total.im + part.im};
+    }
+    return total;
+}
+
 static void project(projection *total, projector *pr, int probe)
 {
     const problem *p = pr->problem;
-    const int last = p->ndim - 1;
     const bool by_chirps = !needs_axis_weights(p);
-    const int terms = by_chirps && is_half_spectrum(p->kind, pr->side) ? 2 : 1;
-    for (int axis = 0; axis < p->ndim && !by_chirps; axis++)
-        pr->weights[probe][axis] = axis_weights(p, pr->side, axis, probe);
+    const bool has_images =
+        by_chirps ? is_half_spectrum(p->kind, pr->side) : has_conjugate_weights(p, pr->side);
     long double *energy = probe == 0 && pr->side == BFFT_OUTPUT ? &total->output_energy : NULL;
     phasor *sum = &total->sums[pr->side][probe];
-    for (int64_t begin = pr->brick->lower[last]; begin < pr->brick->upper[last]; begin += PIECE)
-        for (int mirrored = 0; mirrored < terms; mirrored++) {
-            const phasor part = project_piece(pr, (term){probe, mirrored}, begin, energy);
-            *sum = (phasor){sum->re + part.re, sum->im + part.im};
-        }
+    for (int mirrored = 0; mirrored <= has_images; mirrored++) {
+        for (int axis = 0; axis < p->ndim && !by_chirps; axis++)
+            pr->weights[probe][axis] = axis_weights(p, pr->side, axis, probe, mirrored);
+        const phasor part =
+            (pr->list ? project_list : project_box)(pr, (term){probe, mirrored}, energy);
+        *sum = (phasor){sum->re + part.re, sum->im + part.im};
+        for (int axis = 0; axis < p->ndim && !by_chirps; axis++)
+            free(pr->weights[probe][axis]);
+    }
     if (!by_chirps && problem_parts(p, BFFT_OUTPUT) == 1)
         sum->im = 0;
-    for (int axis = 0; axis < p->ndim; axis++)
-        free(pr->weights[probe][axis]);
 }
 
 void projection_add(projection *total, const problem *p, bfft_side side, const array *a,
-                    const void *data)
+                    const bfft_list *list, const void *data)
 {
     if (brick_span(&a->brick, p->ndim) == 0)
         return;
     projector pr = {.problem = p,
                     .side = side,
                     .brick = &a->brick,
+                    .list = problem_is_listed(p, side) ? list : NULL,
                     .data = data,
                     .real = problem_parts(p, side) == 1,
                     .real_bytes = problem_real_bytes(p, side),

@@ -20,9 +20,10 @@ typedef struct projection {
     long double output_energy;
 } projection;
 
-/* `data` is on the host. A half spectrum stands for its Hermitian whole. */
+/* `data` is on the host. A half spectrum stands for its Hermitian whole. `list` matters only
+ * on a side that lists its modes. */
 void projection_add(projection *total, const problem *p, bfft_side side, const array *a,
-                    const void *data);
+                    const bfft_list *list, const void *data);
 /* The estimate of the relative L2 error, once all bricks of both sides have been added. */
 double projection_error(const projection *total);
 

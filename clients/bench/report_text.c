@@ -262,7 +262,7 @@ static void suite_end(const summary *total, const settings *s)
         for (int i = 0; i < s->peer_count; i++)
             print_builds(total, ROLE_PEER + i);
         if (peers_destroy_c2r_input(s))
-            puts("A peer's C2R destroys its input, so there BrickFFT has BFFT_DESTROY_INPUT.");
+            puts("Where a peer may destroy its input, BrickFFT has BFFT_DESTROY_INPUT.");
     }
     if (total->example)
         print_machine(total->example, s);

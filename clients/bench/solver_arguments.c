@@ -15,12 +15,15 @@ enum {
     OUT_EXTENTS,
     IN_FORMAT,
     OUT_FORMAT,
-    EXCHANGE_FORMAT
+    EXCHANGE_FORMAT,
+    SPHERE,
+    GHOSTS
 };
 
-const char *const solver_flags[] = {"--axes",       "--halved-axis",     "--convolve",
-                                    "--in-extents", "--out-extents",     "--in-format",
-                                    "--out-format", "--exchange-format", NULL};
+const char *const solver_flags[] = {
+    "--axes",      "--halved-axis", "--convolve",        "--in-extents", "--out-extents",
+    "--in-format", "--out-format",  "--exchange-format", "--sphere",     "--ghosts",
+    NULL};
 
 static bool parse_axes(solver *s, const char *list)
 {
@@ -31,6 +34,18 @@ static bool parse_axes(solver *s, const char *list)
         if (!parse_name(&choice, next_word(&list, ","), axis_names, "--axes"))
             return false;
         s->axes[axis] = (bfft_axis)(BFFT_AXIS_DFT + choice);
+    }
+    return true;
+}
+
+static bool parse_ghosts(solver *s, const char *list)
+{
+    memset(s->ghosts, 0, sizeof s->ghosts);
+    for (int axis = 0; list; axis++) {
+        if (axis == BFFT_MAX_DIMS)
+            return FAIL("--ghosts takes at most %d", BFFT_MAX_DIMS);
+        if (!parse_integer(&s->ghosts[axis], next_word(&list, ",x"), 0, LONGEST, "--ghosts"))
+            return false;
     }
     return true;
 }
@@ -61,6 +76,10 @@ bool parse_solver_flag(solver *s, int position, const char *value)
     switch (position) {
     case AXES:
         return parse_axes(s, value);
+    case GHOSTS:
+        return parse_ghosts(s, value);
+    case SPHERE:
+        return parse_integer(&s->sphere, whole_word(value), 1, LONGEST_WEIGHED_AXIS, flag);
     case HALVED_AXIS:
         ok = parse_integer(&number, whole_word(value), 0, BFFT_MAX_DIMS - 1, flag);
         s->halved = (int)number + 1;
@@ -83,12 +102,47 @@ bool parse_solver_flag(solver *s, int position, const char *value)
     }
 }
 
+static bool check_sphere(const problem *p)
+{
+    if (p->kind == BFFT_R2R ||
+        !(problem_is_listed(p, BFFT_INPUT) || problem_is_listed(p, BFFT_OUTPUT)))
+        return FAIL("--sphere needs a side that is a complex spectrum");
+    int dfts = 0;
+    for (int axis = 0; axis < p->ndim; axis++) {
+        if (!problem_transforms(p, axis))
+            continue;
+        if (problem_axis(p, axis) != BFFT_AXIS_DFT || p->lengths[axis] <= p->solver.sphere)
+            return FAIL("--sphere needs DFT axes that are longer than its diameter");
+        dfts++;
+    }
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
+        if (problem_is_listed(p, side) && p->layouts[side])
+            return FAIL("a side that lists the modes of --sphere takes no layout");
+    return dfts > 0 || FAIL("--sphere needs a DFT axis");
+}
+
+static bool check_round_trip(const problem *p)
+{
+    if (p->solver.shared && !p->solver.convolve)
+        return FAIL("--shared needs --convolve");
+    if (problem_coupled_axis(p) >= 0 && p->solver.convolve != BFFT_MULTIPLIER_REAL)
+        return FAIL("a coupled axis needs --convolve real");
+    for (int axis = p->ndim; axis < BFFT_MAX_DIMS; axis++)
+        if (p->solver.ghosts[axis])
+            return FAIL("--ghosts takes at most %d numbers, one for each length", p->ndim);
+    if (problem_has_ghosts(p) && p->solver.convolve && problem_starts_from_modes(p))
+        return FAIL("--ghosts needs a side in real space");
+    if (p->halo && (p->solver.sphere || problem_has_ghosts(p)))
+        return FAIL("--halo cannot go with --sphere or --ghosts");
+    return !p->solver.sphere || check_sphere(p);
+}
+
 bool check_solver_flags(const settings *s)
 {
     const problem *p = &s->problem;
     if (s->suite && problem_has_solver_flags(p))
         return FAIL(
-            "a suite has its own cases, and takes no --axes, --convolve, extents or formats");
+            "a suite has its own cases, and takes no flags that describe one, such as --axes");
     int counts[3] = {0};
     for (int axis = 0; axis < BFFT_MAX_DIMS; axis++) {
         counts[0] += p->solver.extents[BFFT_INPUT][axis] != 0;
@@ -108,5 +162,5 @@ bool check_solver_flags(const settings *s)
             "the callback of --callbacks reads no other format, so it cannot go with --in-format");
     if (s->peer_count && p->solver.convolve == BFFT_MULTIPLIER_COMPLEX)
         return FAIL("peers multiply by reals, so --compare needs --convolve real");
-    return true;
+    return check_round_trip(p);
 }

@@ -1,8 +1,10 @@
 #include "subject.h"
 
+#include "coupling.h"
 #include "multiply.h"
 #include "peers/peer.h"
 #include "pool.h"
+#include "sphere.h"
 #include "support/failure.h"
 #include "support/numbers.h"
 #include "team.h"
@@ -18,7 +20,8 @@ typedef struct subject {
 
 bool subject_may_destroy_input(const settings *s, const problem *p)
 {
-    return p->kind == BFFT_C2R && !p->in_place && peers_destroy_c2r_input(s);
+    return (p->kind == BFFT_C2R || peer_needs_mesh(p)) && !p->in_place &&
+           peers_destroy_c2r_input(s);
 }
 
 static bool set_options(bfft_desc *desc, const settings *s, const problem *p, const char *timing)
@@ -51,8 +54,22 @@ static bool add_brick_with_halo(bfft_desc *desc, const problem *p, bfft_side sid
            succeeded(bfft_desc_add_brick(desc, side, &brick));
 }
 
+static bool add_sphere(bfft_desc *desc, const settings *s, const problem *p, bfft_side side)
+{
+    bool ok = true;
+    for (int i = 0; ok && i < s->device_count; i++) {
+        bfft_list list = sphere_list(p, i, s->device_count);
+        list.device = s->devices[i];
+        ok = succeeded(bfft_desc_add_list(desc, side, &list));
+        sphere_free(&list);
+    }
+    return ok;
+}
+
 static bool set_layout(bfft_desc *desc, const settings *s, const problem *p, bfft_side side)
 {
+    if (problem_is_listed(p, side))
+        return add_sphere(desc, s, p, side);
     if (p->halo)
         return add_brick_with_halo(desc, p, side, s->devices[0]);
     return succeeded(p->grids[side][0] ? bfft_desc_set_grid(desc, side, p->grids[side])
@@ -67,13 +84,19 @@ static bool set_solver(bfft_desc *desc, const problem *p)
               succeeded(bfft_desc_set_exchange_format(
                   desc, (bfft_format)(BFFT_FORMAT_NATIVE + s->exchange_format)));
     for (int axis = 0; ok && axis < p->ndim; axis++)
-        ok = succeeded(bfft_desc_set_axis(desc, axis, problem_axis(p, axis)));
+        ok = succeeded(bfft_desc_set_axis(desc, axis, problem_axis(p, axis))) &&
+             (!s->shared || problem_axis(p, axis) != BFFT_AXIS_BATCH ||
+              succeeded(bfft_desc_set_shared_axis(desc, axis, 1)));
     for (bfft_side side = BFFT_INPUT; ok && side <= BFFT_OUTPUT; side++) {
         ok = succeeded(bfft_desc_set_format(
                  desc, side, (bfft_format)(BFFT_FORMAT_NATIVE + s->formats[side]))) &&
              succeeded(bfft_desc_set_planar(desc, side, s->planar[side]));
         for (int axis = p->first; ok && s->extents[side][0] && axis < p->ndim; axis++)
             ok = succeeded(bfft_desc_set_extent(desc, side, axis, problem_extent(p, side, axis)));
+        for (int axis = 0; ok && axis < p->ndim; axis++) {
+            const int64_t ghosts = problem_ghosts(p, side, axis);
+            ok = !ghosts || succeeded(bfft_desc_set_ghosts(desc, side, axis, 0, ghosts, 1));
+        }
     }
     return ok;
 }
@@ -103,6 +126,7 @@ static bool read_bricks(contender *c, const bfft_plan *plan)
             if (!succeeded(bfft_plan_get_brick(plan, side, i, &a->brick)) ||
                 !succeeded(bfft_plan_get_buffer_bytes(plan, side, i, &a->capacity)))
                 return false;
+            problem_add_ghosts(c->problem, side, &a->brick);
         }
     }
     return true;
@@ -118,6 +142,9 @@ static bool set_callbacks(const contender *c, bfft_exec *exec)
                 ? bfft_exec_set_load(exec, i, multiply_callback(c->problem), a->table)
                 : bfft_exec_set_load_source(exec, i, multiply_source(c->problem), a->table));
     }
+    for (int i = 0; ok && problem_coupled_axis(c->problem) >= 0 && i < c->count[BFFT_MULTIPLIER];
+         i++)
+        ok = coupling_set(exec, c->problem, i, c->arrays[BFFT_MULTIPLIER][i].brick.device);
     return ok;
 }
 

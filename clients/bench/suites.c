@@ -134,6 +134,35 @@ static void list_distributed_small(listing *list, problem base)
         add_distributed(list, base, shapes[i]);
 }
 
+/* The potential's part of H psi, for complex bands and for real ones at the Gamma point. */
+static void list_sparse(listing *list, problem base)
+{
+    enum { BANDS = 16 };
+    for (int64_t n = 64; n <= 160 && base.precision == BFFT_F64; n += 32) {
+        const shape grid = {{n, n, n}};
+        base.solver = (solver){.convolve = BFFT_MULTIPLIER_REAL, .shared = true, .sphere = n / 2};
+        add(list, shaped(base, BFFT_C2C_BACKWARD, grid, BANDS * n * n * n));
+        add(list, shaped(base, BFFT_C2R, grid, BANDS * n * n * n));
+    }
+}
+
+/* A field from a charge, with and without the potential, for splines of order 6. The ghosts lie on
+ * all axes, or only between the slabs. */
+static void list_mesh(listing *list, problem base)
+{
+    enum { N = 128, GHOSTS = 5 };
+    base.layouts[BFFT_INPUT] = base.layouts[BFFT_OUTPUT] = BFFT_LAYOUT_SLABS;
+    for (int64_t outputs = 3; outputs <= 4 && base.precision == BFFT_F64; outputs++)
+        for (int64_t within = GHOSTS; within >= 0; within -= GHOSTS) {
+            base.solver =
+                (solver){.axes = {BFFT_AXIS_COUPLED, BFFT_AXIS_DFT, BFFT_AXIS_DFT, BFFT_AXIS_DFT},
+                         .convolve = BFFT_MULTIPLIER_REAL,
+                         .extents = {{1, N, N, N}},
+                         .ghosts = {0, GHOSTS, within, within}};
+            add(list, shaped(base, BFFT_R2C, (shape){{outputs, N, N, N}}, 0));
+        }
+}
+
 static void list_nd(listing *list, problem base)
 {
     static const shape shapes[] = {{{64, 64, 64}},    {{128, 128, 128}}, {{256, 256, 256}},
@@ -261,13 +290,21 @@ static void list_cubes(listing *list, problem base)
     }
 }
 
-const char *const suite_names[] = {
-    "gpu",     "gpu-callbacks", "distributed", "distributed-small", "nd", "1d", "small", "shapes",
-    "lengths", "cubes",         "gpu-long",    "gpu-convolutions",  NULL};
-static void (*const listers[])(listing *, problem) = {
-    list_gpu,      list_gpu_callbacks,   list_distributed, list_distributed_small, list_nd,
-    list_1d,       list_small,           list_shapes,      list_lengths,           list_cubes,
-    list_gpu_long, list_gpu_convolutions};
+const char *const suite_names[] = {"gpu",         "gpu-callbacks",
+                                   "distributed", "distributed-small",
+                                   "nd",          "1d",
+                                   "small",       "shapes",
+                                   "lengths",     "cubes",
+                                   "gpu-long",    "gpu-convolutions",
+                                   "sparse",      "mesh",
+                                   NULL};
+static void (*const listers[])(listing *, problem) = {list_gpu,         list_gpu_callbacks,
+                                                      list_distributed, list_distributed_small,
+                                                      list_nd,          list_1d,
+                                                      list_small,       list_shapes,
+                                                      list_lengths,     list_cubes,
+                                                      list_gpu_long,    list_gpu_convolutions,
+                                                      list_sparse,      list_mesh};
 
 bool suite_is_for_gpus(const char *name)
 {

@@ -158,6 +158,16 @@ void team_sum(long double *values, int count)
     waiting = false;
 }
 
+void team_pass_on(double *received, const double *sent, int64_t count, int step)
+{
+    if (ranks == 1)
+        memcpy(received, sent, (size_t)count * sizeof *sent);
+    else
+        MPI_Sendrecv(sent, (int)count, MPI_DOUBLE, (my_rank + ranks + step) % ranks, 0, received,
+                     (int)count, MPI_DOUBLE, (my_rank + ranks - step) % ranks, 0, members,
+                     MPI_STATUS_IGNORE);
+}
+
 bool team_agree(bool ok)
 {
     const int first = (int)-team_max(ok ? -ranks : -my_rank);
@@ -239,6 +249,12 @@ void team_sum(long double *values, int count)
 {
     (void)values;
     (void)count;
+}
+
+void team_pass_on(double *received, const double *sent, int64_t count, int step)
+{
+    (void)step;
+    memcpy(received, sent, (size_t)count * sizeof *sent);
 }
 
 bool team_agree(bool ok)

@@ -26,6 +26,8 @@ int team_default_threads(void);
 void team_barrier(void);
 double team_max(double value);
 void team_sum(long double *values, int count);
+/* Sends to the rank `step` above this one, and receives from the one as far below, in a ring. */
+void team_pass_on(double *received, const double *sent, int64_t count, int step);
 /* Whether all ranks succeeded. If not, all get the message of the first that failed. */
 bool team_agree(bool ok);
 /* Rank 0 writes every rank's text to its `file`. */

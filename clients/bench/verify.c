@@ -3,6 +3,7 @@
 #include "axis_weights.h"
 #include "pool.h"
 #include "projection.h"
+#include "sphere.h"
 #include "support/failure.h"
 #include "support/numbers.h"
 #include "team.h"
@@ -96,6 +97,17 @@ static bool prepare_output(const array *a)
            device_upload(a->device, a->data, memset(host, NAN_BYTE, (size_t)a->bytes), a->bytes);
 }
 
+/* `a` is that brick of the contender, or a part of it. */
+static void add_terms(projection *total, const contender *c, bfft_side side, int brick,
+                      const array *a, const void *host)
+{
+    bfft_list list = {0};
+    if (problem_is_listed(c->problem, side))
+        list = sphere_list(c->problem, brick, c->count[side]);
+    projection_add(total, c->problem, side, a, &list, host);
+    sphere_free(&list);
+}
+
 static bool prepare_input(projection *total, const contender *c, int brick)
 {
     const array *a = &c->arrays[BFFT_INPUT][brick];
@@ -104,7 +116,7 @@ static bool prepare_input(projection *total, const contender *c, int brick)
         return false;
     memset(host, 0, (size_t)a->bytes);
     write_input(host, c->problem, a, false);
-    projection_add(total, c->problem, BFFT_INPUT, a, host);
+    add_terms(total, c, BFFT_INPUT, brick, a, host);
     if (c->problem->callbacks)
         write_input(host, c->problem, a, true);
     return device_upload(a->device, a->data, host, a->bytes);
@@ -121,7 +133,7 @@ static bool prepare_multiplier(const problem *p, const array *a)
     do {
         phasor value = {1, 0};
         for (int axis = 0; axis < p->ndim; axis++)
-            if (problem_axis(p, axis) != BFFT_AXIS_BATCH)
+            if (problem_transforms(p, axis))
                 value = phasor_times(value, multiplier_factor(p->solver.convolve, axis, index[axis],
                                                               p->lengths[axis]));
         const int64_t offset = brick_offset(&a->brick, p->ndim, index);
@@ -145,13 +157,31 @@ static bool input_survived(const contender *c, int brick)
            (memcmp(before, after, (size_t)a->bytes) == 0 || FAIL("%s changed its input", c->name));
 }
 
-static bool read_output(projection *total, const problem *p, const array *a)
+/* The boxes tile the output. So do the boxes shifted by the width of the ghosts, which then stand
+ * in for the elements that they copy. */
+static bool read_output(projection *total, const contender *c, int brick, bool shifted)
 {
+    const problem *p = c->problem;
+    array tile = c->arrays[BFFT_OUTPUT][brick];
     void *host;
-    if (!fetch(&host, a))
+    if (!fetch(&host, &tile))
         return false;
-    projection_add(total, p, BFFT_OUTPUT, a, host);
+    int64_t offset = 0;
+    for (int axis = 0; axis < p->ndim && tile.bytes > 0; axis++) {
+        const int64_t ghosts = problem_ghosts(p, BFFT_OUTPUT, axis);
+        tile.brick.lower[axis] += shifted ? ghosts : 0;
+        tile.brick.upper[axis] -= shifted ? 0 : ghosts;
+        offset += shifted ? ghosts * tile.brick.stride[axis] : 0;
+    }
+    const int64_t skipped =
+        array_place(&tile, p, BFFT_OUTPUT, offset, 0) * problem_real_bytes(p, BFFT_OUTPUT);
+    add_terms(total, c, BFFT_OUTPUT, brick, &tile, skipped ? (char *)host + skipped : host);
     return true;
+}
+
+static double worse(double error, double other)
+{
+    return isnan(other) || other > error ? other : error;
 }
 
 static void add_up(projection *total)
@@ -163,10 +193,14 @@ static void add_up(projection *total)
 static bool judge_parts(double *error, const contender *c, projection inputs)
 {
     bool ok = true;
-    for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++)
-        ok = read_output(&inputs, c->problem, &c->arrays[BFFT_OUTPUT][i]);
-    add_up(&inputs);
-    *error = projection_error(&inputs);
+    *error = 0;
+    for (int shifted = 0; shifted <= problem_has_ghosts(c->problem); shifted++) {
+        projection total = inputs;
+        for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++)
+            ok = read_output(&total, c, i, shifted);
+        add_up(&total);
+        *error = worse(*error, projection_error(&total));
+    }
     return ok;
 }
 
@@ -178,7 +212,7 @@ static bool judge_replicas(double *error, const contender *c, projection inputs)
     add_up(&inputs);
     for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++) {
         projection total = inputs;
-        ok = read_output(&total, c->problem, &c->arrays[BFFT_OUTPUT][i]);
+        ok = read_output(&total, c, i, true);
         const double own = projection_error(&total);
         worst = fmax(worst, isnan(own) ? INFINITY : own);
     }

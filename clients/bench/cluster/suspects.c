@@ -19,7 +19,7 @@ static bool project_output(projection *own, const contender *c)
         const array *a = &c->arrays[BFFT_OUTPUT][i];
         void *host = allocate((size_t)a->bytes, 1);
         ok = device_download(a->device, host, a->data, a->bytes);
-        projection_add(own, c->problem, BFFT_OUTPUT, a, host);
+        projection_add(own, c->problem, BFFT_OUTPUT, a, NULL, host);
         free(host);
     }
     return team_agree(ok);

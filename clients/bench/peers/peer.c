@@ -5,13 +5,35 @@
 
 #include <string.h>
 
-problem peer_problem(const problem *p)
+problem peer_problem(const peer *other, const problem *p)
 {
     problem whole = *p;
     whole.solver = (solver){.halved = p->solver.halved, .convolve = p->solver.convolve};
     memcpy(whole.solver.axes, p->solver.axes, sizeof p->solver.axes);
+    memcpy(whole.solver.ghosts, p->solver.ghosts, sizeof p->solver.ghosts);
     whole.halo = 0;
+    if (other == &spfft_peer) {
+        whole.solver.sphere = p->solver.sphere;
+        whole.solver.shared = p->solver.shared;
+    }
+    const int coupled = problem_coupled_axis(p);
+    for (bfft_side side = BFFT_INPUT; coupled >= 0 && side <= BFFT_OUTPUT; side++) {
+        int64_t extents[BFFT_MAX_DIMS] = {0};
+        for (int axis = p->first; axis < p->ndim; axis++)
+            extents[axis - p->first] = problem_extent(axis == coupled ? p : &whole, side, axis);
+        memcpy(whole.solver.extents[side], extents, sizeof extents);
+    }
     return whole;
+}
+
+bool peer_needs_mesh(const problem *p)
+{
+    return problem_has_ghosts(p) || problem_coupled_axis(p) >= 0;
+}
+
+bool peer_covers(const peer *other, const problem *p)
+{
+    return peer_needs_mesh(p) ? peer_covers_mesh(other, p) : other->covers(p);
 }
 
 bool peers_destroy_c2r_input(const settings *s)
@@ -50,6 +72,10 @@ bool peer_create(contender *c)
 {
     const problem *p = c->problem;
     const settings *s = c->settings;
+    if (peer_needs_mesh(p))
+        return peer_create_mesh(c);
+    if (p->solver.sphere)
+        return team_agree(c->peer->create(c));
     if (p->solver.convolve)
         return peer_create_convolution(c);
     for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {

@@ -14,17 +14,25 @@ typedef struct peer {
     bool (*create)(contender *c);
 } peer;
 
-extern const peer fftw_peer, mkl_peer, cufft_peer;
+extern const peer fftw_peer, mkl_peer, cufft_peer, spfft_peer;
 /* BrickFFT itself, with a loop of its own for each multiply. */
 extern const peer plain_peer;
 
-/* What a peer does in place of a problem: whole arrays in the plan's precision. */
-problem peer_problem(const problem *p);
+/* What a peer does in place of a problem: whole arrays in the plan's precision. Only SpFFT keeps
+ * a list of modes. */
+problem peer_problem(const peer *other, const problem *p);
+/* If not, the failure says so. */
+bool peer_covers(const peer *other, const problem *p);
 bool peers_destroy_c2r_input(const settings *s);
 /* For a problem that the contender's peer covers. Collective. */
 bool peer_create(contender *c);
 /* Forward, a multiply by a table, and backward, each by the peer. steps.c */
 bool peer_create_convolution(contender *c);
+/* A convolution with ghosts or a coupled axis, which the bench adds to the peer's transforms. */
+bool peer_needs_mesh(const problem *p);
+/* mesh.c */
+bool peer_covers_mesh(const peer *other, const problem *p);
+bool peer_create_mesh(contender *c);
 
 /* A problem's axes in C order, sorted into those that are transformed and those of batches. */
 typedef struct peer_axes {

@@ -4,13 +4,13 @@
 
 const char *const kind_names[] = {"c2c", "c2c-backward", "r2c", "c2r", "r2r", NULL};
 const char *const precision_names[] = {"f32", "f64", NULL};
-const char *const layout_names[] = {"same",    "slabs",      "pencils", "blocks",
-                                    "fastest", "replicated", NULL};
+const char *const layout_names[] = {"same",    "slabs",      "pencils",         "blocks",
+                                    "fastest", "replicated", "fastest-c-order", NULL};
 const char *const backend_names[] = {"cpu", "cuda", "hip", NULL};
 const char *const format_names[] = {"native", "f32", "f16", "bf16", NULL};
 const char *const multiplier_names[] = {"real", "complex", NULL};
-const char *const axis_names[] = {"dft",  "batch", "dct1", "dct2", "dct3", "dct4",
-                                  "dst1", "dst2",  "dst3", "dst4", NULL};
+const char *const axis_names[] = {"dft",  "batch", "dct1", "dct2", "dct3",    "dct4",
+                                  "dst1", "dst2",  "dst3", "dst4", "coupled", NULL};
 
 int reals_per_element(bfft_kind kind, bfft_side side)
 {
