@@ -3,8 +3,9 @@
  *     mpirun -np 4 brickfft-taylor-green 128 10
  *
  * It prints the time and the mean kinetic energy. The method is pseudo-spectral, with RK4. Spectra
- * hold only the modes that the 2/3 rule keeps, and the curl and the cross product are load
- * callbacks, so neither is ever stored.
+ * hold only the modes that the 2/3 rule keeps. The nonlinear term is one round trip: velocity and
+ * vorticity go to real space as six components of a coupled axis, and their cross product comes
+ * back as three. The curl is a load callback, and no field is ever stored in real space.
  */
 #define _POSIX_C_SOURCE 200809L
 #include <brickfft/brickfft_mpi.h>
@@ -17,17 +18,16 @@
 
 static const double viscosity = 1.0 / 1600;
 
-typedef double complex mode[3];
-
 typedef struct flow {
-    bfft_plan *forward, *inverse;
-    bfft_exec *crossing, *expanding;
-    int64_t modes, points; /* of this rank */
-    double (*k)[3];
-    mode *now, *next, *stage;    /* the velocity's spectrum, in the steps of RK4 */
-    double complex *products[3]; /* the spectrum of velocity x vorticity */
-    double *fields[6];           /* velocity and vorticity */
-    int component;               /* that the callbacks load */
+    bfft_plan *plan;
+    bfft_exec *exec;
+    int64_t first;      /* of this rank's slab, along x */
+    int64_t extents[3]; /* of that slab */
+    int64_t modes;      /* in it */
+    double *k[3];       /* the wavenumbers along each axis of the slab */
+    /* Each has three components, one after the other. */
+    double complex *now, *next, *stage; /* the velocity, in the steps of RK4 */
+    double complex *product;            /* velocity x vorticity */
 } flow;
 
 static void check(bfft_status status)
@@ -48,104 +48,127 @@ static void *allocate(int64_t count, size_t size)
     return memory;
 }
 
+/* Components 0 to 2 are the velocity, and 3 to 5 its curl. */
 static void load_velocity_or_curl(const bfft_span *span, void *values, void *user)
 {
     const flow *f = user;
-    const int c = f->component, a = (c + 1) % 3, b = (c + 2) % 3;
-    for (int64_t i = 0, at = span->offset; i < span->count; i++, at += span->stride) {
-        const double complex *u = f->stage[at], turn = f->k[at][a] * u[b] - f->k[at][b] * u[a];
-        ((double complex *)values)[i] = c < 3 ? u[c] : -cimag(turn) + I * creal(turn);
+    const int64_t c = span->index[0], a = (c + 1) % 3, b = (c + 2) % 3, stride = span->stride;
+    const double complex *u = f->stage + (span->offset - c * f->modes);
+    double complex *loaded = values;
+    if (c < 3) {
+        for (int64_t i = 0; i < span->count; i++)
+            loaded[i] = u[c * f->modes + i * stride];
+        return;
+    }
+    const int64_t at[3] = {span->index[1] - f->first, span->index[2], span->index[3]};
+    const double *ka = f->k[a] + at[a], *kb = f->k[b] + at[b];
+    const double complex *ua = u + a * f->modes, *ub = u + b * f->modes;
+    const int64_t along_a = span->axis == 1 + a, along_b = span->axis == 1 + b;
+    for (int64_t i = 0; i < span->count; i++) {
+        const double complex turn =
+            ka[i * along_a] * ub[i * stride] - kb[i * along_b] * ua[i * stride];
+        ((double *)values)[2 * i] = -cimag(turn);
+        ((double *)values)[2 * i + 1] = creal(turn);
     }
 }
 
-static void load_cross_product(const bfft_span *span, void *values, void *user)
+static void cross(const bfft_span *span, void *values, void *user)
 {
-    const flow *f = user;
-    const int a = (f->component + 1) % 3, b = (f->component + 2) % 3;
-    double *const *u = f->fields, *const *curl = f->fields + 3;
-    for (int64_t i = 0, at = span->offset; i < span->count; i++, at += span->stride)
-        ((double *)values)[i] = u[a][at] * curl[b][at] - u[b][at] * curl[a][at];
+    (void)user;
+    const int64_t count = span->count;
+    double *u = values, *v = u + count, *w = v + count;
+    const double *curl_x = w + count, *curl_y = curl_x + count, *curl_z = curl_y + count;
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        const double x = u[i], y = v[i], z = w[i];
+        u[i] = y * curl_z[i] - z * curl_y[i];
+        v[i] = z * curl_x[i] - x * curl_z[i];
+        w[i] = x * curl_y[i] - y * curl_x[i];
+    }
 }
 
-static void create_plans(flow *f, int64_t n)
+static void create_plan(flow *f, int64_t n, const int64_t kept[3])
 {
-    const int64_t highest = (n - 1) / 3;
     bfft_desc *desc;
-    check(bfft_desc_create(&desc, BFFT_R2C, BFFT_F64, 3, (int64_t[]){n, n, n}));
+    check(bfft_desc_create(&desc, BFFT_C2R, BFFT_F64, 4, (int64_t[]){6, n, n, n}));
     check(bfft_desc_set_comm(desc, MPI_COMM_WORLD));
-    check(bfft_desc_set_layout(desc, BFFT_INPUT, BFFT_LAYOUT_SLABS));
-    check(bfft_desc_set_layout(desc, BFFT_OUTPUT, BFFT_LAYOUT_FASTEST));
-    for (int axis = 0; axis < 3; axis++)
-        check(bfft_desc_set_extent(desc, BFFT_OUTPUT, axis, (axis < 2 ? 2 : 1) * highest + 1));
+    check(bfft_desc_set_convolution(desc, BFFT_MULTIPLIER_REAL));
+    check(bfft_desc_set_axis(desc, 0, BFFT_AXIS_COUPLED));
+    check(bfft_desc_set_extent(desc, BFFT_OUTPUT, 0, 3));
+    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {
+        check(bfft_desc_set_layout(desc, side, BFFT_LAYOUT_SLABS));
+        for (int axis = 0; axis < 3; axis++)
+            check(bfft_desc_set_extent(desc, side, 1 + axis, kept[axis]));
+    }
     check(bfft_desc_set_flags(desc, BFFT_LOAD_CALLBACKS | BFFT_NORMALIZE));
-    check(bfft_plan_create(&f->forward, desc));
+    check(bfft_plan_create(&f->plan, desc));
     bfft_desc_destroy(desc);
 
-    check(bfft_desc_create_inverse(&desc, f->forward));
-    check(bfft_desc_set_flags(desc, BFFT_LOAD_CALLBACKS));
-    check(bfft_plan_create(&f->inverse, desc));
-    bfft_desc_destroy(desc);
-
-    check(bfft_exec_create(&f->crossing, f->forward));
-    check(bfft_exec_set_load(f->crossing, BFFT_ALL_BRICKS, load_cross_product, f));
-    check(bfft_exec_create(&f->expanding, f->inverse));
-    check(bfft_exec_set_load(f->expanding, BFFT_ALL_BRICKS, load_velocity_or_curl, f));
+    check(bfft_exec_create(&f->exec, f->plan));
+    check(bfft_exec_set_load(f->exec, BFFT_ALL_BRICKS, load_velocity_or_curl, f));
+    check(bfft_exec_set_multiply(f->exec, BFFT_ALL_BRICKS, cross, NULL));
 }
 
 /* u = sin x cos y cos z and v = -cos x sin y cos z have only the modes (+-1, +-1, +-1). */
-static void start(flow *f, int64_t n)
+static void start(flow *f, const int64_t kept[3])
 {
-    bfft_brick brick;
-    check(bfft_plan_get_brick(f->forward, BFFT_OUTPUT, 0, &brick));
-    check(bfft_plan_get_buffer_bytes(f->forward, BFFT_OUTPUT, 0, &f->modes));
-    check(bfft_plan_get_buffer_bytes(f->forward, BFFT_INPUT, 0, &f->points));
-    f->modes /= (int64_t)sizeof(double complex);
-    f->points /= (int64_t)sizeof(double);
-    f->k = allocate(f->modes, sizeof *f->k);
-    f->now = allocate(3 * f->modes, sizeof *f->now);
-    f->next = f->now + f->modes;
-    f->stage = f->next + f->modes;
-    for (int c = 0; c < 6; c++)
-        f->fields[c] = allocate(f->points, sizeof(double));
-    for (int c = 0; c < 3; c++)
-        f->products[c] = allocate(f->modes, sizeof(double complex));
+    bfft_brick slab;
+    check(bfft_plan_get_brick(f->plan, BFFT_OUTPUT, 0, &slab));
+    f->first = slab.lower[1];
+    for (int axis = 0; axis < 3; axis++) {
+        f->extents[axis] = slab.upper[1 + axis] - slab.lower[1 + axis];
+        f->k[axis] = allocate(f->extents[axis], sizeof(double));
+        for (int64_t i = 0, index = slab.lower[1 + axis]; i < f->extents[axis]; i++, index++)
+            f->k[axis][i] = (double)(axis < 2 ? bfft_wavenumber(index, kept[axis]) : index);
+    }
+    f->modes = f->extents[0] * kept[1] * kept[2];
+    f->now = allocate(12 * f->modes, sizeof *f->now);
+    f->next = f->now + 3 * f->modes;
+    f->stage = f->next + 3 * f->modes;
+    f->product = f->stage + 3 * f->modes;
 
-    for (int64_t at = 0; at < f->modes; at++) {
-        double *k = f->k[at];
-        for (int axis = 0; axis < 3; axis++) {
-            const int64_t count = brick.upper[axis] - brick.lower[axis];
-            const int64_t i = brick.lower[axis] + (count > 1 ? at / brick.stride[axis] % count : 0);
-            k[axis] = (double)(axis < 2 ? bfft_wavenumber(i, (n - 1) / 3 * 2 + 1) : i);
+    for (int64_t row = 0; row < f->extents[0] * kept[1]; row++) {
+        const double k[2] = {f->k[0][row / kept[1]], f->k[1][row % kept[1]]};
+        for (int c = 0; c < 2 && fabs(k[0] * k[1]) == 1; c++) {
+            const int64_t at = c * f->modes + row * kept[2] + 1;
+            f->now[at] = f->stage[at] = (c ? I : -I) * k[c] / 8;
         }
-        for (int c = 0; c < 2 && fabs(k[0] * k[1] * k[2]) == 1; c++)
-            f->now[at][c] = f->next[at][c] = f->stage[at][c] = (c ? I : -I) * k[c] / 8;
     }
 }
 
-static void step(flow *f, double dt)
+/* Stage s of RK4 on one row of modes. The pressure takes the part along k out of the product. */
+static void advance_row(const flow *f, int64_t row, int s, double dt)
 {
-    static const double weights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, leads[] = {0.5, 0.5, 1};
-    for (int s = 0; s < 4; s++) {
-        for (f->component = 0; f->component < 6; f->component++)
-            check(bfft_execute(f->inverse, NULL, f->fields[f->component], f->expanding));
-        for (f->component = 0; f->component < 3; f->component++)
-            check(bfft_execute(f->forward, NULL, f->products[f->component], f->crossing));
-        for (int64_t at = 0; at < f->modes; at++) {
-            const double *k = f->k[at], k2 = k[0] * k[0] + k[1] * k[1] + k[2] * k[2];
-            double complex pressure = 0;
-            for (int c = 0; c < 3; c++)
-                pressure += k[c] * f->products[c][at];
-            pressure *= k2 > 0 ? 1 / k2 : 0;
-            for (int c = 0; c < 3; c++) {
-                const double complex change =
-                    dt * (f->products[c][at] - k[c] * pressure - viscosity * k2 * f->stage[at][c]);
-                f->next[at][c] += weights[s] * change;
-                if (s < 3)
-                    f->stage[at][c] = f->now[at][c] + leads[s] * change;
-                else
-                    f->stage[at][c] = f->now[at][c] = f->next[at][c];
+    static const double weights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6},
+                        leads[] = {0.5, 0.5, 1, 0};
+    const double kx = f->k[0][row / f->extents[1]], ky = f->k[1][row % f->extents[1]];
+    const double weight = weights[s] * dt, lead = leads[s] * dt;
+    const int64_t modes = f->modes, count = f->extents[2];
+    double complex *now = f->now, *next = f->next, *stage = f->stage;
+    const double complex *product = f->product, *sum = s == 0 ? now : next;
+    for (int64_t z = 0, mode = row * count; z < count; z++, mode++) {
+        const double k[3] = {kx, ky, (double)z}, k2 = kx * kx + ky * ky + k[2] * k[2];
+        const double complex pressure =
+            (kx * product[mode] + ky * product[modes + mode] + k[2] * product[2 * modes + mode]) *
+            (k2 > 0 ? 1 / k2 : 0);
+        for (int64_t c = 0, at = mode; c < 3; c++, at += modes) {
+            const double complex rate = product[at] - k[c] * pressure - viscosity * k2 * stage[at];
+            if (s < 3) {
+                next[at] = sum[at] + weight * rate;
+                stage[at] = now[at] + lead * rate;
+            } else {
+                stage[at] = now[at] = sum[at] + weight * rate;
             }
         }
+    }
+}
+
+static void step(const flow *f, double dt)
+{
+    for (int s = 0; s < 4; s++) {
+        check(bfft_execute(f->plan, NULL, f->product, f->exec));
+        for (int64_t row = 0; row < f->extents[0] * f->extents[1]; row++)
+            advance_row(f, row, s, dt);
     }
 }
 
@@ -153,9 +176,8 @@ static void step(flow *f, double dt)
 static double energy(const flow *f)
 {
     double sum = 0;
-    for (int64_t at = 0; at < f->modes; at++)
-        for (int c = 0; c < 3; c++)
-            sum += (f->k[at][2] > 0 ? 1 : 0.5) * creal(f->now[at][c] * conj(f->now[at][c]));
+    for (int64_t at = 0; at < 3 * f->modes; at++)
+        sum += (at % f->extents[2] ? 1 : 0.5) * creal(f->now[at] * conj(f->now[at]));
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     return sum;
 }
@@ -163,8 +185,9 @@ static double energy(const flow *f)
 static void run(int64_t n, double end, int rank)
 {
     flow f;
-    create_plans(&f, n);
-    start(&f, n);
+    const int64_t highest = (n - 1) / 3, kept[3] = {2 * highest + 1, 2 * highest + 1, highest + 1};
+    create_plan(&f, n, kept);
+    start(&f, kept);
     const int64_t steps = (int64_t)ceil(end / fmin(0.01, 2.56 / (double)n) * (1 - 1e-12));
     const int shows_progress = rank == 0 && isatty(STDERR_FILENO);
     for (int64_t done = 0; done <= steps; done++) {
@@ -183,16 +206,11 @@ static void run(int64_t n, double end, int rank)
             fputs("\r\033[K", stderr);
     }
 
-    bfft_exec_destroy(f.crossing);
-    bfft_exec_destroy(f.expanding);
-    bfft_plan_destroy(f.forward);
-    bfft_plan_destroy(f.inverse);
-    for (int c = 0; c < 6; c++)
-        free(f.fields[c]);
-    for (int c = 0; c < 3; c++)
-        free(f.products[c]);
+    bfft_exec_destroy(f.exec);
+    bfft_plan_destroy(f.plan);
+    for (int axis = 0; axis < 3; axis++)
+        free(f.k[axis]);
     free(f.now);
-    free(f.k);
 }
 
 int main(int argc, char **argv)

@@ -23,6 +23,7 @@ endfunction()
 add_script_test(bench_arguments bench_arguments)
 add_script_test(bench_verify bench_verify FAULTY_BENCH=$<TARGET_FILE:faulty_bench>)
 add_script_test(bench_solvers bench_solvers FAULTY_BENCH=$<TARGET_FILE:faulty_bench>)
+add_script_test(bench_round_trips bench_round_trips FAULTY_BENCH=$<TARGET_FILE:faulty_bench>)
 add_script_test(bench_peers bench_peers "SCRATCH=${CMAKE_CURRENT_BINARY_DIR}/wisdom")
 add_script_test(gpu_check gpu_check
   CHECK=$<TARGET_FILE:brickfft-gpu-check> FAULTY_CHECK=$<TARGET_FILE:faulty_gpu_check>)
@@ -33,7 +34,8 @@ if(TARGET brickfft_mpi)
     add_script_test(npb_ft_${ranks} npb_ft NPB_FT=$<TARGET_FILE:brickfft-npb-ft> RANKS=${ranks})
     add_script_test(solver_samples_${ranks} solver_samples RANKS=${ranks}
       WALLS=$<TARGET_FILE:brickfft-poisson-walls> OPEN=$<TARGET_FILE:brickfft-poisson-open>
-      VORTEX=$<TARGET_FILE:brickfft-taylor-green>)
+      VORTEX=$<TARGET_FILE:brickfft-taylor-green> EWALD=$<TARGET_FILE:brickfft-ewald>
+      WAVES=$<TARGET_FILE:brickfft-plane-waves> CHANNEL=$<TARGET_FILE:brickfft-channel>)
   endforeach()
 else()
   message(STATUS "Tests of the programs on several ranks are skipped: there is no MPI")
