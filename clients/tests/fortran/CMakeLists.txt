@@ -2,6 +2,8 @@ add_library(fortran_checks STATIC checks.f90)
 target_link_libraries(fortran_checks PUBLIC brickfft_fortran)
 add_executable(brickfft-test-fortran local_test.f90)
 target_link_libraries(brickfft-test-fortran PRIVATE fortran_checks)
+add_executable(brickfft-test-fortran-round-trips round_trips_test.f90)
+target_link_libraries(brickfft-test-fortran-round-trips PRIVATE fortran_checks)
 
 function(add_fortran_test name)
   add_test(NAME Fortran.${name} COMMAND ${ARGN})
@@ -10,6 +12,7 @@ function(add_fortran_test name)
 endfunction()
 
 add_fortran_test(OneProcess brickfft-test-fortran)
+add_fortran_test(RoundTrips brickfft-test-fortran-round-trips)
 add_fortran_test(FailureWithoutStatStops brickfft-test-fortran unchecked)
 set_tests_properties(Fortran.FailureWithoutStatStops PROPERTIES
   PASS_REGULAR_EXPRESSION "BFFT_ERR_ARGUMENT: the length of axis 0 is -3")

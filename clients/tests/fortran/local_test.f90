@@ -6,7 +6,7 @@ module local_cases
     use checks
     implicit none (type, external)
     private
-    public :: transforms, halos, callbacks, solvers, inspection, misuse, gpu_callbacks
+    public :: transforms, halos, sections, callbacks, solvers, inspection, misuse, gpu_callbacks
 
     integer, parameter :: n(3) = [6, 5, 4]
     logical, parameter :: every(3) = .true.
@@ -83,10 +83,64 @@ contains
         call check_close(v, direct_dft(noise(n), every), "an array with halos")
         call bfft_execute(plan, u, v, stat=stat)
         call check_refused(stat, "is 9 x 7 x 4, and its brick is 6 x 5 x 4")
-        call bfft_execute(plan, u(1:6, 1:5, :), v, stat=stat)
-        call check_refused(stat, "not contiguous")
+        v = 0
+        call bfft_execute(plan, u(1:6, 1:5, :), v)
+        call check_close(v, direct_dft(noise(n), every), "a section")
+        call bfft_execute(plan, u(1:6, 1:4, :), v, stat=stat)
+        call check_refused(stat, "section of 6 x 4 x 4 with the strides 1 x 9 x 63, and its brick")
+        call bfft_execute(plan, u(1:6, 1:5, 4:1:-1), v, stat=stat)
+        call check_refused(stat, "with the strides 1 x 9 x -63")
+        call bfft_execute(plan, u(1, 1, 1), u(1:6, 1:5, :), stat=stat)
+        call check_refused(stat, "its brick is 6 x 5 x 4 with the strides 1 x 6 x 30")
         call bfft_plan_destroy(plan)
     end subroutine halos
+
+    subroutine sections()
+        type(bfft_desc) :: desc
+        type(bfft_plan) :: plan
+        real(c_double) :: vector(3, 6, 5, 4), padded(8, 5, 4)
+        complex(c_double) :: half(4, 5, 4), y(6, 5, 4)
+        complex(c_float) :: single(0:7, 5, 4)
+        integer :: stat
+        y = direct_dft(noise(n), every)
+        vector = 1e9_c_double
+        vector(2, :, :, :) = noise(n)
+        call bfft_desc_create(desc, BFFT_R2C, BFFT_F64, n)
+        call bfft_desc_add_brick(desc, BFFT_INPUT, bfft_brick([1, 1, 1], n, [3, 18, 90]))
+        call bfft_desc_add_brick(desc, BFFT_OUTPUT, bfft_brick([1, 1, 1], [4, 5, 4], [1, 4, -20]))
+        call finish(plan, desc)
+        call bfft_execute(plan, vector(2, :, :, :), half(:, :, 4:1:-1))
+        call check_close(half(:, :, 4:1:-1), y(:4, :, :), "a component, to a reversed section")
+        half = 0
+        call bfft_execute(plan, vector(2:2, :, :, :), half(:, :, 4:1:-1))
+        call check_close(half(:, :, 4:1:-1), y(:4, :, :), "an axis with one entry")
+
+        call bfft_desc_create(desc, BFFT_R2C, BFFT_F64, n)
+        call bfft_desc_set_flags(desc, BFFT_IN_PLACE)
+        call finish(plan, desc)
+        padded(:6, :, :) = noise(n)
+        call bfft_execute(plan, padded(:6, :, :), padded(:6, :, :))
+        call check_close(cmplx(padded(1::2, :, :), padded(2::2, :, :), c_double), y(:4, :, :), &
+            "a section in place")
+
+        call bfft_desc_create(desc, BFFT_C2C_FORWARD, BFFT_F32, n)
+        call bfft_desc_set_flags(desc, BFFT_IN_PLACE)
+        call bfft_desc_add_brick(desc, BFFT_INPUT, bfft_brick([1, 1, 1], n, [1, 8, 40]))
+        call finish(plan, desc)
+        single = 7
+        single(1:6, :, :) = cmplx(noise(n), kind=c_float)
+        call bfft_execute(plan, single(1:6, :, :), single(1:6, :, :))
+        call check_close(cmplx(single(1:6, :, :), kind=c_double), y, "f32", 1e-6_c_double)
+        call check(maxval(abs(single(::7, :, :) - 7)) <= 0, "halos stay")
+        call bfft_desc_create(desc, BFFT_C2C_FORWARD, BFFT_F32, n)
+        call bfft_desc_set_flags(desc, BFFT_IN_PLACE)
+        call bfft_desc_add_brick(desc, BFFT_INPUT, bfft_brick([1, 1, 1], n, [1, 8, 40]))
+        call bfft_desc_add_brick(desc, BFFT_OUTPUT, bfft_brick([1, 1, 1], n, [1, 8, 80]))
+        call finish(plan, desc)
+        call bfft_execute(plan, single(1:6, :, :), single(1:6, :, :), stat=stat)
+        call check_refused(stat, "has 1280 bytes, and needs")
+        call bfft_plan_destroy(plan)
+    end subroutine sections
 
     ! It reads a whole field by global indices.
     recursive subroutine load_by_index(span, values, user)
@@ -344,6 +398,7 @@ program local_test
     else
         call transforms()
         call halos()
+        call sections()
         call callbacks()
         call solvers()
         call inspection()

@@ -39,7 +39,7 @@ program ranks_test
     else
         call bfft_execute(plan, mine, modes, stat=stat)
     end if
-    call check_refused(stat, "the output is not contiguous")
+    call check_refused(stat, "the output is a section of 3 x")
     call bfft_execute(plan, mine, modes)
     call check_close(modes, y(:4, b%lower(2):b%upper(2), :), "slabs, of which one is empty")
     call bfft_describe_mpi(text)

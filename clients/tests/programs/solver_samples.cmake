@@ -1,4 +1,4 @@
-# The Poisson solvers against their exact solutions, and the vortex against published energies.
+# The solvers against exact solutions, published energies, a direct sum and known constants.
 include("${CMAKE_CURRENT_LIST_DIR}/expect.cmake")
 
 function(expect_error_below limit program)
@@ -7,10 +7,30 @@ function(expect_error_below limit program)
   if(NOT CMAKE_MATCH_1 LESS ${limit})
     message(SEND_ERROR "${command}\nhas an error above ${limit}:\n${out}")
   endif()
+  set(command "${command}" PARENT_SCOPE)
+  set(out "${out}" PARENT_SCOPE)
 endfunction()
 
 expect_error_below(1e-14 ${WALLS})
 expect_error_below(1e-5 ${OPEN})
+
+expect_error_below(1e-8 ${EWALD})
+expect_match(out " 1\\.7475646\n$")
+
+run(0 ${LAUNCH} ${RANKS} ${WAVES} 24)
+string(REPEAT " 2\\.[45][09][09][0-9]+" 3 second)
+string(REPEAT " 3\\.[45][09][09][0-9]+" 6 third)
+set(levels "1\\.[45][09][09][0-9]+${second}${third},")
+expect_match(out "^complex: +${levels}")
+expect_match(out "Gamma: +${levels}")
+
+run(0 ${LAUNCH} ${RANKS} ${CHANNEL})
+expect_match(out "order of convergence (1\\.99|2\\.00)")
+if(RANKS EQUAL 1)
+  expect_match(out "0 exchanges, and a plain convolution has 0")
+else()
+  expect_match(out "2 exchanges, and a plain convolution has 2")
+endif()
 
 run(0 ${LAUNCH} ${RANKS} ${VORTEX} 16 0.1)
 expect_match(out "^0 0.125000000000\n.*\n0.1 0.124953117517\n$")
@@ -20,6 +40,10 @@ if(RANKS EQUAL 2)
 elseif(RANKS EQUAL 1)
   foreach(arguments "" "16" "3;1" "16x;1" "16;-1" "16;nan" "16;0,1")
     run(2 ${VORTEX} ${arguments})
+    expect_match(err "^Usage")
+  endforeach()
+  foreach(call "${EWALD};7" "${EWALD};48;1" "${WAVES};32x" "${CHANNEL};1025")
+    run(2 ${call})
     expect_match(err "^Usage")
   endforeach()
 endif()

@@ -1,6 +1,6 @@
 add_library(brickfft_fortran
-  arrays.f90 brickfft.f90 bricks.f90 c.f90 constants.f90 describing.f90 executing.f90 planning.f90
-  ranks.F90 settings.f90 status.f90)
+  arrays.f90 brickfft.f90 bricks.f90 c.f90 constants.f90 describing.f90 executing.f90 lists.f90
+  planning.f90 ranks.F90 settings.f90 status.f90)
 set(modules "${CMAKE_CURRENT_BINARY_DIR}/modules")
 set_target_properties(brickfft_fortran PROPERTIES Fortran_MODULE_DIRECTORY "${modules}")
 target_include_directories(brickfft_fortran PUBLIC "$<BUILD_INTERFACE:${modules}>"

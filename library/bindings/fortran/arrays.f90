@@ -1,6 +1,7 @@
 ! Checking an array against the side of a plan that it is passed for.
 module brickfft_arrays
-    use, intrinsic :: iso_c_binding, only: c_int64_t, c_loc, c_null_ptr, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_double, c_float, c_int64_t, c_intptr_t, c_loc, &
+        c_null_ptr, c_ptr
     use brickfft_c
     use brickfft_constants
     use brickfft_planning, only: bfft_plan
@@ -9,18 +10,69 @@ module brickfft_arrays
     private
     public :: array_facts, inspect, check_array
 
-    character(*), parameter :: REMEDY = "for a part of an array, pass its first element"
+    character(*), parameter :: REMEDY = &
+        "for a part of an array, pass a section or its first element"
 
     type :: array_facts
         type(c_ptr) :: address = c_null_ptr
         logical :: contiguous = .true.
         integer :: rank = 0, real_bytes = 0, element_bytes = 0
         integer(c_int64_t) :: shape(15) = 1
+        integer(c_int64_t) :: stride(BFFT_MAX_DIMS) = 0  ! in bytes, unless it is contiguous
     end type array_facts
+
+    interface inspect
+        module procedure inspect_s, inspect_c, inspect_d, inspect_z
+    end interface inspect
 
 contains
 
-    function inspect(array, real_bytes, parts) result(facts)
+    type(c_ptr) function address_of(element)
+        type(*), target :: element
+        address_of = c_loc(element)
+    end function address_of
+
+    ! Standard Fortran has no other way to learn where the elements of a section lie.
+    type(c_ptr) function locate(array, i) result(address)
+        class(*), target :: array(..)
+        integer, intent(in) :: i(BFFT_MAX_DIMS)
+        select rank (array)
+        rank (1)
+            address = address_of(array(i(1)))
+        rank (2)
+            address = address_of(array(i(1), i(2)))
+        rank (3)
+            address = address_of(array(i(1), i(2), i(3)))
+        rank (4)
+            address = address_of(array(i(1), i(2), i(3), i(4)))
+        rank (5)
+            address = address_of(array(i(1), i(2), i(3), i(4), i(5)))
+        rank (6)
+            address = address_of(array(i(1), i(2), i(3), i(4), i(5), i(6)))
+        rank (7)
+            address = address_of(array(i(1), i(2), i(3), i(4), i(5), i(6), i(7)))
+        rank (8)
+            address = address_of(array(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8)))
+        rank default
+            address = c_null_ptr
+        end select
+    end function locate
+
+    subroutine inspect_section(facts, array)
+        type(array_facts), intent(inout) :: facts
+        class(*), target :: array(..)
+        integer :: at(BFFT_MAX_DIMS), axis
+        at = 1
+        facts%address = locate(array, at)
+        do axis = 1, min(facts%rank, BFFT_MAX_DIMS)
+            at(axis) = merge(2, 1, facts%shape(axis) > 1)
+            facts%stride(axis) = transfer(locate(array, at), 0_c_intptr_t) - &
+                transfer(facts%address, 0_c_intptr_t)
+            at(axis) = 1
+        end do
+    end subroutine inspect_section
+
+    function describe(array, real_bytes, parts) result(facts)
         type(*), target :: array(..)
         integer, intent(in) :: real_bytes, parts
         type(array_facts) :: facts
@@ -31,7 +83,35 @@ contains
             facts%contiguous = is_contiguous(array)
         end if
         if (facts%contiguous) facts%address = c_loc(array)
-    end function inspect
+    end function describe
+
+    function inspect_s(array) result(facts)
+        real(c_float), target :: array(..)
+        type(array_facts) :: facts
+        facts = describe(array, 4, 1)
+        if (.not. facts%contiguous) call inspect_section(facts, array)
+    end function inspect_s
+
+    function inspect_c(array) result(facts)
+        complex(c_float), target :: array(..)
+        type(array_facts) :: facts
+        facts = describe(array, 4, 2)
+        if (.not. facts%contiguous) call inspect_section(facts, array)
+    end function inspect_c
+
+    function inspect_d(array) result(facts)
+        real(c_double), target :: array(..)
+        type(array_facts) :: facts
+        facts = describe(array, 8, 1)
+        if (.not. facts%contiguous) call inspect_section(facts, array)
+    end function inspect_d
+
+    function inspect_z(array) result(facts)
+        complex(c_double), target :: array(..)
+        type(array_facts) :: facts
+        facts = describe(array, 8, 2)
+        if (.not. facts%contiguous) call inspect_section(facts, array)
+    end function inspect_z
 
     integer function check_array(plan, side, name, array) result(status)
         type(bfft_plan), intent(in) :: plan
@@ -42,14 +122,17 @@ contains
         logical :: in_place, backwards
         integer(c_int64_t) :: given, bytes
         status = BFFT_OK
-        if (.not. array%contiguous) status = fail(name//" is not contiguous; "//REMEDY)
-        if (c_plan_brick_count(plan%handle, side) /= 1 .or. status /= BFFT_OK) return
+        if (c_plan_brick_count(plan%handle, side) /= 1) return
         call c_internal_get_side(plan%handle, side, wanted)
         in_place = iand(wanted%flags, BFFT_IN_PLACE) /= 0
         ! In place, the input's check covers the buffer. With a callback, it may hold any type.
         if (in_place .and. side == BFFT_OUTPUT) return
         if (iand(wanted%flags, &
-            merge(BFFT_LOAD_CALLBACKS, BFFT_STORE_CALLBACKS, side == BFFT_INPUT)) /= 0) return
+            merge(BFFT_LOAD_CALLBACKS, BFFT_STORE_CALLBACKS, side == BFFT_INPUT)) /= 0) then
+            wanted%element_bytes = array%element_bytes
+            if (.not. array%contiguous) status = check_section(plan, side, name, array, wanted)
+            return
+        end if
         if (array%real_bytes /= wanted%real_bytes) then
             status = fail(name//" has another precision than the plan stores there")
         else if (array%element_bytes > wanted%element_bytes .and. .not. in_place) then
@@ -58,18 +141,73 @@ contains
         ! The size of what lies behind an element, or an array of assumed size, is unknown.
         if (status /= BFFT_OK .or. array%rank == 0 .or. any(array%shape < 0)) return
         status = c_plan_get_buffer_bytes(plan%handle, side, 0, bytes)
-        given = product(array%shape)*array%element_bytes
+        if (.not. array%contiguous) then
+            status = check_section(plan, side, name, array, wanted)
+            ! In place, the output may use the gaps, but must end where the section's rows do.
+            given = maxval(abs(array%stride)*array%shape(:BFFT_MAX_DIMS))
+            if (status == BFFT_OK .and. in_place) status = check_bytes(name, given, bytes)
+            return
+        end if
         backwards = runs_backwards(plan, side)
         if (in_place .and. .not. backwards) backwards = runs_backwards(plan, BFFT_OUTPUT)
         if (backwards) then
             status = fail(name//" is a whole array, and its brick has a negative stride; "//REMEDY)
-        else if (given < bytes) then
-            status = fail(name//" has "//trim(listed([given]))//" bytes, and needs "// &
-                trim(listed([bytes])))
-        else if (array%rank == plan%ndim .and. array%rank > 1) then
+        else
+            status = check_bytes(name, product(array%shape)*array%element_bytes, bytes)
+        end if
+        if (status == BFFT_OK .and. array%rank == plan%ndim .and. array%rank > 1) then
             status = check_shape(plan, side, name, array, wanted)
         end if
     end function check_array
+
+    integer function check_bytes(name, given, needed) result(status)
+        character(*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: given, needed
+        status = BFFT_OK
+        if (given < needed) status = fail(name//" has "//trim(listed([given]))// &
+            " bytes, and needs "//trim(listed([needed])))
+    end function check_bytes
+
+    ! A section must be the brick, with its ghosts. Axes with one entry count on neither side.
+    integer function check_section(plan, side, name, array, wanted) result(status)
+        type(bfft_plan), intent(in) :: plan
+        integer, intent(in) :: side
+        character(*), intent(in) :: name
+        type(array_facts), intent(in) :: array
+        type(c_side_facts), intent(in) :: wanted
+        type(c_brick) :: brick
+        integer(c_int64_t) :: extents(BFFT_MAX_DIMS)
+        logical :: fits
+        integer :: n, axis, own, shown
+        n = plan%ndim
+        status = c_plan_get_brick(plan%handle, side, 0, brick)
+        if (any(brick%upper(:n) == brick%lower(:n))) return
+        extents = brick%upper - brick%lower + wanted%ghosts
+        fits = array%rank <= BFFT_MAX_DIMS .and. array%element_bytes == wanted%element_bytes .and. &
+            count(array%shape > 1) == count(extents(:n) > 1)
+        own = 0
+        do axis = n, 1, -1
+            if (extents(axis) == 1 .or. .not. fits) cycle
+            own = own + findloc(array%shape(own + 1:) > 1, .true., 1)
+            fits = array%shape(own) == extents(axis) .and. &
+                array%stride(own) == brick%stride(axis)*wanted%element_bytes
+        end do
+        if (fits) return
+        shown = min(array%rank, BFFT_MAX_DIMS)
+        status = fail(name//" is a section of "//trim(listed(array%shape(:array%rank)))// &
+            " with the strides "//trim(listed(array%stride(:shown)/array%element_bytes))// &
+            ", and "//brick_in_words(brick, extents(:n), wanted))
+    end function check_section
+
+    function brick_in_words(brick, extents, wanted) result(text)
+        type(c_brick), intent(in) :: brick
+        integer(c_int64_t), intent(in) :: extents(:)
+        type(c_side_facts), intent(in) :: wanted
+        character(:), allocatable :: text
+        text = "its brick is "//trim(listed(extents(size(extents):1:-1)))
+        if (any(wanted%ghosts > 0)) text = text//", ghosts included,"
+        text = text//" with the strides "//trim(listed(brick%stride(size(extents):1:-1)))
+    end function brick_in_words
 
     ! Whether some elements of the brick lie before its first in memory.
     logical function runs_backwards(plan, side)
@@ -90,7 +228,8 @@ contains
         output_row = 0
         call c_internal_get_side(plan%handle, BFFT_OUTPUT, facts)
         if (c_plan_get_brick(plan%handle, BFFT_OUTPUT, 0, brick) /= BFFT_OK) return
-        output_row = (brick%upper(plan%ndim) - brick%lower(plan%ndim))*facts%element_bytes
+        output_row = (brick%upper(plan%ndim) - brick%lower(plan%ndim) + facts%ghosts(plan%ndim))* &
+            facts%element_bytes
     end function output_row
 
     ! An array with the field's rank will be indexed as the brick, so it must be the brick. This
@@ -110,6 +249,7 @@ contains
         status = c_plan_get_brick(plan%handle, side, 0, brick)
         extents = brick%upper - brick%lower
         if (any(extents(:n) == 0)) return
+        extents = extents + wanted%ghosts
         stride = array%shape(1)*array%element_bytes
         fits = stride == extents(n)*wanted%element_bytes
         if (.not. fits .and. iand(wanted%flags, BFFT_IN_PLACE) /= 0) then
@@ -122,8 +262,7 @@ contains
             stride = stride*extents(axis)
         end do
         if (fits) return
-        status = fail(name//" is "//trim(listed(array%shape(:n)))//", and its brick is "// &
-            trim(listed(extents(n:1:-1)))//" with the strides "// &
-            trim(listed(brick%stride(n:1:-1)))//"; "//REMEDY)
+        status = fail(name//" is "//trim(listed(array%shape(:n)))//", and "// &
+            brick_in_words(brick, extents(:n), wanted)//"; "//REMEDY)
     end function check_shape
 end module brickfft_arrays

@@ -9,6 +9,7 @@ module brickfft
     use brickfft_constants
     use brickfft_describing
     use brickfft_executing
+    use brickfft_lists, only: bfft_list
     use brickfft_planning
     use brickfft_ranks
     use brickfft_settings

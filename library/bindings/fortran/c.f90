@@ -20,6 +20,14 @@ module brickfft_c
         type(bfft_device) :: device
     end type c_brick
 
+    type, bind(c) :: c_list
+        integer(c_int64_t) :: count = 0
+        integer(c_int) :: width = 0
+        type(c_ptr) :: indices
+        integer(c_int64_t) :: stride(BFFT_MAX_DIMS) = 0
+        type(bfft_device) :: device
+    end type c_list
+
     type, bind(c) :: c_span
         type(c_ptr) :: buffer
         integer(c_int64_t) :: offset, stride, count
@@ -39,6 +47,7 @@ module brickfft_c
 
     type, bind(c) :: c_side_facts
         integer(c_int) :: flags = 0, real_bytes = 0, element_bytes = 0
+        integer(c_int64_t) :: ghosts(BFFT_MAX_DIMS) = 0
     end type c_side_facts
 
     interface
@@ -132,6 +141,32 @@ module brickfft_c
             type(c_ptr), value :: desc
             integer(c_int), value :: multiplier
         end function c_desc_set_convolution
+        integer(c_int) function c_desc_set_shared_axis(desc, axis, shared) &
+            bind(c, name="bfft_desc_set_shared_axis")
+            import
+            type(c_ptr), value :: desc
+            integer(c_int), value :: axis, shared
+        end function c_desc_set_shared_axis
+        integer(c_int) function c_desc_set_ghosts(desc, side, axis, before, after, wraps) &
+            bind(c, name="bfft_desc_set_ghosts")
+            import
+            type(c_ptr), value :: desc
+            integer(c_int), value :: side, axis, wraps
+            integer(c_int64_t), value :: before, after
+        end function c_desc_set_ghosts
+        integer(c_int) function c_desc_set_whole_axis(desc, side, axis, whole) &
+            bind(c, name="bfft_desc_set_whole_axis")
+            import
+            type(c_ptr), value :: desc
+            integer(c_int), value :: side, axis, whole
+        end function c_desc_set_whole_axis
+        integer(c_int) function c_desc_add_list(desc, side, list) &
+            bind(c, name="bfft_desc_add_list")
+            import
+            type(c_ptr), value :: desc
+            integer(c_int), value :: side
+            type(c_list), intent(in) :: list
+        end function c_desc_add_list
         integer(c_int) function c_desc_add_brick(desc, side, brick) &
             bind(c, name="bfft_desc_add_brick")
             import

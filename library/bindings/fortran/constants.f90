@@ -26,7 +26,7 @@ module brickfft_constants
     enum, bind(c)
         enumerator :: BFFT_AXIS_DFT = 16, BFFT_AXIS_BATCH, BFFT_AXIS_DCT1, BFFT_AXIS_DCT2
         enumerator :: BFFT_AXIS_DCT3, BFFT_AXIS_DCT4, BFFT_AXIS_DST1, BFFT_AXIS_DST2
-        enumerator :: BFFT_AXIS_DST3, BFFT_AXIS_DST4
+        enumerator :: BFFT_AXIS_DST3, BFFT_AXIS_DST4, BFFT_AXIS_COUPLED
     end enum
 
     enum, bind(c)
@@ -35,7 +35,7 @@ module brickfft_constants
 
     enum, bind(c)
         enumerator :: BFFT_LAYOUT_SAME, BFFT_LAYOUT_SLABS, BFFT_LAYOUT_PENCILS, BFFT_LAYOUT_BLOCKS
-        enumerator :: BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_REPLICATED
+        enumerator :: BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_REPLICATED, BFFT_LAYOUT_FASTEST_C_ORDER
     end enum
 
     enum, bind(c)

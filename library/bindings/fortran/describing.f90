@@ -4,6 +4,7 @@ module brickfft_describing
     use brickfft_bricks
     use brickfft_c
     use brickfft_constants
+    use brickfft_lists
     use brickfft_status
     implicit none (type, external)
     private
@@ -13,6 +14,8 @@ module brickfft_describing
     public :: bfft_desc_set_exchange_format, bfft_desc_set_convolution, bfft_desc_add_brick
     public :: bfft_desc_clear_bricks, bfft_desc_set_layout, bfft_desc_set_grid
     public :: bfft_desc_set_devices, bfft_desc_set_nccl_comm, bfft_desc_set_option
+    public :: bfft_desc_set_shared_axis, bfft_desc_set_ghosts, bfft_desc_set_whole_axis
+    public :: bfft_desc_add_list
 
     type :: bfft_desc
         type(c_ptr) :: handle = c_null_ptr
@@ -26,6 +29,10 @@ module brickfft_describing
     interface bfft_desc_set_extent
         module procedure set_extent, set_extent_64
     end interface bfft_desc_set_extent
+
+    interface bfft_desc_set_ghosts
+        module procedure set_ghosts, set_ghosts_64
+    end interface bfft_desc_set_ghosts
 
 contains
 
@@ -136,6 +143,41 @@ contains
         call report(c_desc_set_convolution(desc%handle, multiplier), stat)
     end subroutine bfft_desc_set_convolution
 
+    subroutine bfft_desc_set_shared_axis(desc, axis, shared, stat)
+        type(bfft_desc), intent(inout) :: desc
+        integer, intent(in) :: axis
+        logical, intent(in) :: shared
+        integer, intent(out), optional :: stat
+        integer :: status
+        status = check_position("axis", axis, desc%ndim)
+        if (status == BFFT_OK) then
+            status = c_desc_set_shared_axis(desc%handle, desc%ndim - axis, merge(1, 0, shared))
+        end if
+        call report(status, stat)
+    end subroutine bfft_desc_set_shared_axis
+
+    subroutine set_ghosts_64(desc, side, axis, before, after, wraps, stat)
+        type(bfft_desc), intent(inout) :: desc
+        integer, intent(in) :: side, axis
+        integer(c_int64_t), intent(in) :: before, after
+        logical, intent(in) :: wraps
+        integer, intent(out), optional :: stat
+        integer :: status
+        status = check_position("axis", axis, desc%ndim)
+        if (status == BFFT_OK) status = c_desc_set_ghosts(desc%handle, side, desc%ndim - axis, &
+            before, after, merge(1, 0, wraps))
+        call report(status, stat)
+    end subroutine set_ghosts_64
+
+    subroutine set_ghosts(desc, side, axis, before, after, wraps, stat)
+        type(bfft_desc), intent(inout) :: desc
+        integer, intent(in) :: side, axis, before, after
+        logical, intent(in) :: wraps
+        integer, intent(out), optional :: stat
+        call set_ghosts_64(desc, side, axis, int(before, c_int64_t), int(after, c_int64_t), wraps, &
+            stat)
+    end subroutine set_ghosts
+
     subroutine bfft_desc_add_brick(desc, side, brick, stat)
         type(bfft_desc), intent(inout) :: desc
         integer, intent(in) :: side
@@ -147,6 +189,19 @@ contains
         if (status == BFFT_OK) status = c_desc_add_brick(desc%handle, side, converted)
         call report(status, stat)
     end subroutine bfft_desc_add_brick
+
+    subroutine bfft_desc_add_list(desc, side, list, stat)
+        type(bfft_desc), intent(inout) :: desc
+        integer, intent(in) :: side
+        type(bfft_list), intent(in) :: list
+        integer, intent(out), optional :: stat
+        type(c_list) :: converted
+        integer(c_int64_t), allocatable, target :: indices(:, :)
+        integer :: status
+        status = list_to_c(converted, indices, list, desc%ndim)
+        if (status == BFFT_OK) status = c_desc_add_list(desc%handle, side, converted)
+        call report(status, stat)
+    end subroutine bfft_desc_add_list
 
     subroutine bfft_desc_clear_bricks(desc, side, stat)
         type(bfft_desc), intent(inout) :: desc
@@ -161,6 +216,19 @@ contains
         integer, intent(out), optional :: stat
         call report(c_desc_set_layout(desc%handle, side, layout), stat)
     end subroutine bfft_desc_set_layout
+
+    subroutine bfft_desc_set_whole_axis(desc, side, axis, whole, stat)
+        type(bfft_desc), intent(inout) :: desc
+        integer, intent(in) :: side, axis
+        logical, intent(in) :: whole
+        integer, intent(out), optional :: stat
+        integer :: status
+        status = check_position("axis", axis, desc%ndim)
+        if (status == BFFT_OK) then
+            status = c_desc_set_whole_axis(desc%handle, side, desc%ndim - axis, merge(1, 0, whole))
+        end if
+        call report(status, stat)
+    end subroutine bfft_desc_set_whole_axis
 
     subroutine bfft_desc_set_grid(desc, side, parts, stat)
         type(bfft_desc), intent(inout) :: desc

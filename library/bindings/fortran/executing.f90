@@ -68,7 +68,7 @@ contains
         real(c_float), target :: in(..), out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 4, 1), inspect(out, 4, 1), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_ss
 
     subroutine execute_sc(plan, in, out, exec, stat)
@@ -77,7 +77,7 @@ contains
         complex(c_float), target :: out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 4, 1), inspect(out, 4, 2), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_sc
 
     subroutine execute_cs(plan, in, out, exec, stat)
@@ -86,7 +86,7 @@ contains
         real(c_float), target :: out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 4, 2), inspect(out, 4, 1), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_cs
 
     subroutine execute_cc(plan, in, out, exec, stat)
@@ -94,7 +94,7 @@ contains
         complex(c_float), target :: in(..), out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 4, 2), inspect(out, 4, 2), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_cc
 
     subroutine execute_dd(plan, in, out, exec, stat)
@@ -102,7 +102,7 @@ contains
         real(c_double), target :: in(..), out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 8, 1), inspect(out, 8, 1), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_dd
 
     subroutine execute_dz(plan, in, out, exec, stat)
@@ -111,7 +111,7 @@ contains
         complex(c_double), target :: out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 8, 1), inspect(out, 8, 2), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_dz
 
     subroutine execute_zd(plan, in, out, exec, stat)
@@ -120,7 +120,7 @@ contains
         real(c_double), target :: out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 8, 2), inspect(out, 8, 1), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_zd
 
     subroutine execute_zz(plan, in, out, exec, stat)
@@ -128,6 +128,6 @@ contains
         complex(c_double), target :: in(..), out(..)
         type(bfft_exec), intent(in), optional :: exec
         integer, intent(out), optional :: stat
-        call report(execute_arrays(plan, inspect(in, 8, 2), inspect(out, 8, 2), exec), stat)
+        call report(execute_arrays(plan, inspect(in), inspect(out), exec), stat)
     end subroutine execute_zz
 end module brickfft_executing

@@ -15,6 +15,7 @@ BFFT_API bfft_status bfft_internal_refuse_execution(bfft_plan *plan, bfft_status
 typedef struct bfft_side_facts {
     unsigned flags;                /* the plan's */
     int real_bytes, element_bytes; /* as stored */
+    int64_t ghosts[BFFT_MAX_DIMS]; /* on both ends together */
 } bfft_side_facts;
 
 BFFT_API void bfft_internal_get_side(const bfft_plan *plan, bfft_side side, bfft_side_facts *facts);
