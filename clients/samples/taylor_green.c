@@ -49,9 +49,8 @@ static void *allocate(int64_t count, size_t size)
 }
 
 /* Components 0 to 2 are the velocity, and 3 to 5 its curl. */
-static void load_velocity_or_curl(const bfft_span *span, void *values, void *user)
+static void load_component(const bfft_span *span, void *values, const flow *f)
 {
-    const flow *f = user;
     const int64_t c = span->index[0], a = (c + 1) % 3, b = (c + 2) % 3, stride = span->stride;
     const double complex *u = f->stage + (span->offset - c * f->modes);
     double complex *loaded = values;
@@ -69,6 +68,18 @@ static void load_velocity_or_curl(const bfft_span *span, void *values, void *use
             ka[i * along_a] * ub[i * stride] - kb[i * along_b] * ua[i * stride];
         ((double *)values)[2 * i] = -cimag(turn);
         ((double *)values)[2 * i + 1] = creal(turn);
+    }
+}
+
+/* A span may also run through the components of one mode. */
+static void load_velocity_and_curl(const bfft_span *span, void *values, void *user)
+{
+    bfft_span part = *span;
+    part.count = span->axis == 0 ? 1 : span->count;
+    for (int64_t done = 0; done < span->count; done += part.count) {
+        load_component(&part, (double complex *)values + done, user);
+        part.index[0]++;
+        part.offset += span->stride;
     }
 }
 
@@ -105,7 +116,7 @@ static void create_plan(flow *f, int64_t n, const int64_t kept[3])
     bfft_desc_destroy(desc);
 
     check(bfft_exec_create(&f->exec, f->plan));
-    check(bfft_exec_set_load(f->exec, BFFT_ALL_BRICKS, load_velocity_or_curl, f));
+    check(bfft_exec_set_load(f->exec, BFFT_ALL_BRICKS, load_velocity_and_curl, f));
     check(bfft_exec_set_multiply(f->exec, BFFT_ALL_BRICKS, cross, NULL));
 }
 

@@ -30,6 +30,19 @@ static const way ways[] = {{"COMPACT_BUFFERED", 3, 1}, {"COMPACT_BUFFERED", 3, M
                            {"BUFFERED", 1, 1},         {"BUFFERED", 1, MOST_AT_ONCE},
                            {"UNBUFFERED", 5, 1},       {"UNBUFFERED", 5, MOST_AT_ONCE}};
 
+/* The C functions for multiple transforms crash in SpFFT 1.0.6, so the bench calls those of C++.
+ * They take an array of the objects that C's handles point at, each of which is a shared pointer.
+ */
+typedef struct cpp_transform {
+    void *object, *counts;
+} cpp_transform;
+
+static const char multi_backward_name[] =
+    "_ZN5spfft24multi_transform_backwardEiPNS_9TransformEPKPKdPK23SpfftProcessingUnitType";
+static const char multi_forward_name[] =
+    "_ZN5spfft23multi_transform_forwardEiPNS_"
+    "9TransformEPK23SpfftProcessingUnitTypePKPdPK16SpfftScalingType";
+
 typedef struct spfft {
     void *library;
     int (*create)(void **transform, int threads, int unit, int type, int x, int y, int z, int count,
@@ -41,9 +54,12 @@ typedef struct spfft {
 #endif
     int (*destroy)(void *transform);
     int (*get_space)(void *transform, int unit, double **data);
-    int (*backward)(int count, void **transforms, double *const *modes, const int *units);
-    int (*forward)(int count, void **transforms, const int *units, double *const *modes,
-                   const int *scalings);
+    int (*backward)(void *transform, const double *modes, int unit);
+    int (*forward)(void *transform, int unit, double *modes, int scaling);
+    void (*multi_backward)(int count, cpp_transform *transforms, double *const *modes,
+                           const int *units);
+    void (*multi_forward)(int count, cpp_transform *transforms, const int *units,
+                          double *const *modes, const int *scalings);
 
     int count, planes; /* of this rank */
     int *triplets;
@@ -71,8 +87,10 @@ static bool open_library(spfft *self)
     return load_function(self->library, &self->create, "spfft_transform_create_independent") &&
            load_function(self->library, &self->destroy, "spfft_transform_destroy") &&
            load_function(self->library, &self->get_space, "spfft_transform_get_space_domain") &&
-           load_function(self->library, &self->backward, "spfft_multi_transform_backward") &&
-           load_function(self->library, &self->forward, "spfft_multi_transform_forward");
+           load_function(self->library, &self->backward, "spfft_transform_backward") &&
+           load_function(self->library, &self->forward, "spfft_transform_forward") &&
+           load_function(self->library, &self->multi_backward, "%s", multi_backward_name) &&
+           load_function(self->library, &self->multi_forward, "%s", multi_forward_name);
 }
 
 /* SpFFT's x is the last axis and its z the first, which it splits in real space. */
@@ -143,18 +161,26 @@ static bool run_bands(contender *c, int64_t bands)
     static const int scalings[MOST_AT_ONCE] = {NO_SCALING};
     spfft *self = c->state;
     const array *potential = c->arrays[BFFT_MULTIPLIER];
+    cpp_transform objects[MOST_AT_ONCE];
+    for (int i = 0; i < self->at_once; i++)
+        objects[i] = *(const cpp_transform *)self->transforms[i];
     for (int64_t first = 0; first < bands; first += self->at_once) {
         const int count = (int)(bands - first < self->at_once ? bands - first : self->at_once);
-        double *modes[2][MOST_AT_ONCE];
+        double *modes[2][MOST_AT_ONCE] = {{0}};
         for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
             for (int i = 0; i < count; i++)
                 modes[side][i] = (double *)c->arrays[side][0].data + 2 * (first + i) * self->count;
-        if (!worked(self->backward(count, self->transforms, modes[BFFT_INPUT], units)))
+        if (count > 1)
+            self->multi_backward(count, objects, modes[BFFT_INPUT], units);
+        else if (!worked(self->backward(self->transforms[0], modes[BFFT_INPUT][0], HOST)))
             return false;
         for (int i = 0; i < count; i++)
             multiply_array(c, BFFT_OUTPUT, self->spaces[i], potential->data,
                            brick_span(&potential->brick, c->problem->ndim));
-        if (!worked(self->forward(count, self->transforms, units, modes[BFFT_OUTPUT], scalings)))
+        if (count > 1)
+            self->multi_forward(count, objects, units, modes[BFFT_OUTPUT], scalings);
+        else if (!worked(
+                     self->forward(self->transforms[0], HOST, modes[BFFT_OUTPUT][0], NO_SCALING)))
             return false;
     }
     return true;

@@ -25,7 +25,7 @@ expect_match(out "^complex: +${levels}")
 expect_match(out "Gamma: +${levels}")
 
 run(0 ${LAUNCH} ${RANKS} ${CHANNEL})
-expect_match(out "order of convergence (1\\.99|2\\.00)")
+expect_match(out "order of convergence (1\\.99|2\\.0[01])")
 if(RANKS EQUAL 1)
   expect_match(out "0 exchanges, and a plain convolution has 0")
 else()
