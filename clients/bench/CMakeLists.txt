@@ -8,10 +8,11 @@ target_link_libraries(bench_support PUBLIC brickfft m Threads::Threads ${CMAKE_D
 
 # The programs are object libraries first, so that tests can link them with a faulty library.
 add_library(bench_objects OBJECT
-  arguments.c axis_weights.c chirp.c contender.c coupling.c main.c measure.c multiply.c pool.c
-  problem.c projection.c report_json.c report_text.c solver_arguments.c sphere.c subject.c suites.c
-  team.c timing.c trace.c verify.c peers/cuda_multiply.c peers/cufft.c peers/fftw.c peers/fftw_mpi.c
-  peers/fftw_wisdom.c peers/mesh.c peers/mkl.c peers/peer.c peers/spfft.c peers/steps.c)
+  arguments.c axis_weights.c chirp.c closed_form.c contender.c coupling.c main.c measure.c
+  multiply.c pool.c problem.c projection.c report_json.c report_text.c solver_arguments.c sphere.c
+  subject.c suites.c team.c timing.c trace.c verify.c peers/cuda_multiply.c peers/cufft.c
+  peers/fftw.c peers/fftw_mpi.c peers/fftw_wisdom.c peers/mesh.c peers/mkl.c peers/peer.c
+  peers/spfft.c peers/steps.c)
 target_link_libraries(bench_objects PUBLIC bench_support)
 if(OpenMP_C_FOUND)
   target_link_libraries(bench_objects PUBLIC OpenMP::OpenMP_C)

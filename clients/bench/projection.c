@@ -1,6 +1,7 @@
 #include "projection.h"
 
 #include "axis_weights.h"
+#include "sphere.h"
 #include "support/failure.h"
 #include "support/numbers.h"
 
@@ -54,9 +55,7 @@ static phasor weight(const projector *pr, term t, int axis, int64_t index)
 static double part_of(const projector *pr, int64_t offset, int part)
 {
     const int64_t at = offset * pr->element_step + part * pr->part_step;
-    if (pr->real_bytes == 2)
-        return short_value(((const uint16_t *)pr->data)[at], problem_format(pr->problem, pr->side));
-    return get_real(pr->data, pr->real_bytes == 8 ? BFFT_F64 : BFFT_F32, at);
+    return get_stored(pr->data, pr->real_bytes, problem_format(pr->problem, pr->side), at);
 }
 
 static phasor element(const projector *pr, int64_t offset)
@@ -101,23 +100,22 @@ static phasor project_piece(const projector *pr, term t, int64_t begin, long dou
 static phasor listed_weight(const projector *pr, term t, const int64_t *index)
 {
     const problem *p = pr->problem;
-    int64_t position = 0;
-    for (int axis = 0; axis < p->ndim; axis++)
-        position += problem_transforms(p, axis) ? index[axis] : 0;
-    const int64_t *mode = pr->list->indices + position * pr->list->width;
+    int64_t mode[BFFT_MAX_DIMS];
+    sphere_mode(mode, p, pr->list, index);
     bool is_zero = true, in_plane = false;
     phasor product = {1, 0};
     for (int axis = 0; axis < p->ndim; axis++) {
-        const int64_t k = problem_transforms(p, axis) ? *mode++ : index[axis];
+        const int64_t k = mode[axis];
         is_zero &= k == 0 || !problem_transforms(p, axis);
         in_plane |= k == 0 && axis == problem_halved_axis(p);
         product = phasor_times(product, weight(pr, t, axis, k));
     }
-    const int copies = pr->side == BFFT_INPUT && in_plane && !is_zero ? 2 : 1;
+    const int copies = in_plane && !is_zero ? 2 : 1;
     return (phasor){copies * product.re, copies * product.im};
 }
 
-static phasor project_list(const projector *pr, term t, long double *energy)
+/* Only an input's list comes here, and only an output's energy counts. */
+static phasor project_list(const projector *pr, term t)
 {
     const int ndim = pr->problem->ndim;
     phasor total = {0, 0};
@@ -128,8 +126,6 @@ static phasor project_list(const projector *pr, term t, long double *energy)
         value.im = t.mirrored ? -value.im : value.im;
         const phasor product = phasor_times(value, listed_weight(pr, t, index));
         total = (phasor){total.re + product.re, total.im + product.im};
-        if (energy)
-            *energy += product.re * product.re + product.im * product.im;
     } while (brick_next(pr->brick, ndim, index));
     return total;
 }
@@ -156,8 +152,8 @@ static void project(projection *total, projector *pr, int probe)
     for (int mirrored = 0; mirrored <= has_images; mirrored++) {
         for (int axis = 0; axis < p->ndim && !by_chirps; axis++)
             pr->weights[probe][axis] = axis_weights(p, pr->side, axis, probe, mirrored);
-        const phasor part =
-            (pr->list ? project_list : project_box)(pr, (term){probe, mirrored}, energy);
+        const term t = {probe, mirrored};
+        const phasor part = pr->list ? project_list(pr, t) : project_box(pr, t, energy);
         *sum = (phasor){sum->re + part.re, sum->im + part.im};
         for (int axis = 0; axis < p->ndim && !by_chirps; axis++)
             free(pr->weights[probe][axis]);

@@ -21,7 +21,7 @@ typedef struct projection {
 } projection;
 
 /* `data` is on the host. A half spectrum stands for its Hermitian whole. `list` matters only
- * on a side that lists its modes. */
+ * on an input that lists its modes. */
 void projection_add(projection *total, const problem *p, bfft_side side, const array *a,
                     const bfft_list *list, const void *data);
 /* The estimate of the relative L2 error, once all bricks of both sides have been added. */

@@ -156,7 +156,7 @@ bool check_solver_flags(const settings *s)
     if (counts[2] > 1 && counts[2] != p->ndim)
         return FAIL("--axes needs one kind for all lengths, or %d, not %d", p->ndim, counts[2]);
     if (s->verify && !verify_can_check(p))
-        return FAIL("with these flags, --verify takes lengths up to %d", LONGEST_WEIGHED_AXIS);
+        return false;
     if (p->callbacks && (p->solver.formats[BFFT_INPUT] || p->solver.planar[BFFT_INPUT]))
         return FAIL(
             "the callback of --callbacks reads no other format, so it cannot go with --in-format");

@@ -6,17 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool sphere_holds(const problem *p, const int64_t *mode)
+{
+    int64_t square = 0;
+    for (int axis = 0; axis < p->ndim; axis++)
+        square += problem_transforms(p, axis) ? mode[axis] * mode[axis] : 0;
+    return 4 * square <= p->solver.sphere * p->solver.sphere;
+}
+
 /* Of a conjugate pair, the mode that is listed has its first index that is not 0 positive, reading
  * from the halved axis and then from the last axis down. */
 static bool is_listed(const problem *p, const int64_t *mode)
 {
     const int halved = problem_halved_axis(p);
-    int64_t square = 0, leading = halved < 0 ? 1 : mode[halved];
-    for (int axis = p->ndim - 1; axis >= 0; axis--) {
-        square += mode[axis] * mode[axis];
-        leading = leading ? leading : mode[axis];
-    }
-    return leading >= 0 && 4 * square <= p->solver.sphere * p->solver.sphere;
+    int64_t leading = halved < 0 ? 1 : mode[halved];
+    for (int axis = p->ndim - 1; axis >= 0 && leading == 0; axis--)
+        leading = mode[axis];
+    return leading >= 0 && sphere_holds(p, mode);
 }
 
 static int least_loaded(const int64_t *loads, int count)
@@ -73,4 +79,14 @@ bfft_list sphere_list(const problem *p, int list, int lists)
 void sphere_free(const bfft_list *list)
 {
     free((void *)list->indices);
+}
+
+void sphere_mode(int64_t *mode, const problem *p, const bfft_list *list, const int64_t *index)
+{
+    int64_t position = 0;
+    for (int axis = 0; axis < p->ndim; axis++)
+        position += problem_transforms(p, axis) ? index[axis] : 0;
+    const int64_t *listed = list->indices + position * list->width;
+    for (int axis = 0; axis < p->ndim; axis++)
+        mode[axis] = problem_transforms(p, axis) ? *listed++ : index[axis];
 }

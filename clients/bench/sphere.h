@@ -9,5 +9,8 @@
  * half spectrum it has one mode of each conjugate pair. */
 bfft_list sphere_list(const problem *p, int list, int lists);
 void sphere_free(const bfft_list *list);
+/* The mode at `index` of the list's brick. Axes that are not transformed keep their indices. */
+void sphere_mode(int64_t *mode, const problem *p, const bfft_list *list, const int64_t *index);
+bool sphere_holds(const problem *p, const int64_t *mode);
 
 #endif

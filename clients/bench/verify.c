@@ -1,6 +1,7 @@
 #include "verify.h"
 
 #include "axis_weights.h"
+#include "closed_form.h"
 #include "pool.h"
 #include "projection.h"
 #include "sphere.h"
@@ -9,6 +10,7 @@
 #include "team.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { NAN_BYTE = 0xff, CHUNK = 1 << 16, SCRATCH = MAX_DEVICES };
@@ -21,17 +23,30 @@ double verify_tolerance(const problem *p)
     return each * (p->solver.convolve ? 2 : 1) + 2 * roundoffs[p->solver.formats[BFFT_OUTPUT]];
 }
 
+static bool has_closed_form(const problem *p)
+{
+    return problem_is_listed(p, BFFT_OUTPUT);
+}
+
 bool verify_can_check(const problem *p)
 {
+    if (has_closed_form(p))
+        return (!p->solver.formats[BFFT_INPUT] && !problem_has_ghosts(p)) ||
+               FAIL("--verify checks an output with --sphere only without --ghosts or a narrow "
+                    "input");
     for (int axis = 0; axis < p->ndim && needs_axis_weights(p); axis++)
         if (problem_axis(p, axis) != BFFT_AXIS_BATCH && p->lengths[axis] > LONGEST_WEIGHED_AXIS)
-            return false;
+            return FAIL("with these flags, --verify takes lengths up to %d", LONGEST_WEIGHED_AXIS);
     return true;
 }
 
 /* A part of the input at `index`. A half spectrum is Hermitian, since peers differ otherwise. */
-static double input_value(const problem *p, const int64_t *index, int part)
+static double input_value(const problem *p, const bfft_list *list, const int64_t *index, int part)
 {
+    if (has_closed_form(p)) {
+        const phasor value = closed_form_input(p, list, index);
+        return (double)(part ? value.im : value.re);
+    }
     uint64_t key = 0, mirror = 0;
     for (int axis = 0; axis < p->ndim; axis++) {
         const uint64_t n = (uint64_t)p->lengths[axis], k = (uint64_t)index[axis];
@@ -44,7 +59,8 @@ static double input_value(const problem *p, const int64_t *index, int part)
     return value + (part ? -1 : 1) * random_real(2 * mirror + (uint64_t)part);
 }
 
-static void write_elements(void *host, const problem *p, const array *a, int64_t first, bool signs)
+static void write_elements(void *host, const problem *p, const array *a, const bfft_list *list,
+                           int64_t first, bool signs)
 {
     const bfft_brick *brick = &a->brick;
     const int64_t size = problem_real_bytes(p, BFFT_INPUT);
@@ -61,7 +77,7 @@ static void write_elements(void *host, const problem *p, const array *a, int64_t
         const double sign = signs ? table_entry(offset) : 1;
         for (int part = 0; part < parts; part++) {
             const int64_t at = array_place(a, p, BFFT_INPUT, offset, part);
-            const double value = sign * input_value(p, index, part);
+            const double value = sign * input_value(p, list, index, part);
             if (size == 2)
                 ((uint16_t *)host)[at] = random_short((uint64_t)(fabs(value) * 0x1p32));
             else
@@ -71,7 +87,8 @@ static void write_elements(void *host, const problem *p, const array *a, int64_t
 }
 
 /* With `signs`, the callback's table is multiplied in, so that the callback takes it out again. */
-static void write_input(void *host, const problem *p, const array *a, bool signs)
+static void write_input(void *host, const problem *p, const array *a, const bfft_list *list,
+                        bool signs)
 {
     const bfft_brick *brick = &a->brick;
     int64_t count = 1;
@@ -79,7 +96,7 @@ static void write_input(void *host, const problem *p, const array *a, bool signs
         count *= brick->upper[axis] - brick->lower[axis];
 #pragma omp parallel for if (count > CHUNK)
     for (int64_t first = 0; first < count; first += CHUNK)
-        write_elements(host, p, a, first, signs);
+        write_elements(host, p, a, list, first, signs);
 }
 
 /* Host memory for the array's contents. */
@@ -97,15 +114,11 @@ static bool prepare_output(const array *a)
            device_upload(a->device, a->data, memset(host, NAN_BYTE, (size_t)a->bytes), a->bytes);
 }
 
-/* `a` is that brick of the contender, or a part of it. */
-static void add_terms(projection *total, const contender *c, bfft_side side, int brick,
-                      const array *a, const void *host)
+/* It is empty on a side that has no lists. */
+static bfft_list list_of(const contender *c, bfft_side side, int brick)
 {
-    bfft_list list = {0};
-    if (problem_is_listed(c->problem, side))
-        list = sphere_list(c->problem, brick, c->count[side]);
-    projection_add(total, c->problem, side, a, &list, host);
-    sphere_free(&list);
+    return problem_is_listed(c->problem, side) ? sphere_list(c->problem, brick, c->count[side])
+                                               : (bfft_list){0};
 }
 
 static bool prepare_input(projection *total, const contender *c, int brick)
@@ -115,11 +128,26 @@ static bool prepare_input(projection *total, const contender *c, int brick)
     if (!get_host(&host, a, brick))
         return false;
     memset(host, 0, (size_t)a->bytes);
-    write_input(host, c->problem, a, false);
-    add_terms(total, c, BFFT_INPUT, brick, a, host);
+    const bfft_list list = list_of(c, BFFT_INPUT, brick);
+    write_input(host, c->problem, a, &list, false);
+    if (!has_closed_form(c->problem))
+        projection_add(total, c->problem, BFFT_INPUT, a, &list, host);
     if (c->problem->callbacks)
-        write_input(host, c->problem, a, true);
+        write_input(host, c->problem, a, &list, true);
+    sphere_free(&list);
     return device_upload(a->device, a->data, host, a->bytes);
+}
+
+/* The factors of the multiplier along one axis of its brick. The caller frees them. */
+static phasor *list_factors(const problem *p, const bfft_brick *brick, int axis)
+{
+    phasor *factors = allocate((size_t)(brick->upper[axis] - brick->lower[axis]), sizeof *factors);
+    for (int64_t i = brick->lower[axis]; i < brick->upper[axis]; i++)
+        factors[i - brick->lower[axis]] =
+            !problem_transforms(p, axis) ? (phasor){1, 0}
+            : has_closed_form(p)         ? closed_form_factor(p, axis, i)
+                                 : multiplier_factor(p->solver.convolve, axis, i, p->lengths[axis]);
+    return factors;
 }
 
 static bool prepare_multiplier(const problem *p, const array *a)
@@ -130,17 +158,24 @@ static bool prepare_multiplier(const problem *p, const array *a)
     int64_t index[BFFT_MAX_DIMS];
     memcpy(index, a->brick.lower, sizeof index);
     memset(host, 0, (size_t)a->bytes);
+    /* Each stored value is written once. */
+    bfft_brick stored = a->brick;
+    phasor *factors[BFFT_MAX_DIMS] = {0};
+    for (int axis = 0; axis < p->ndim; axis++) {
+        stored.upper[axis] = stored.stride[axis] ? stored.upper[axis] : stored.lower[axis] + 1;
+        factors[axis] = list_factors(p, &stored, axis);
+    }
     do {
         phasor value = {1, 0};
         for (int axis = 0; axis < p->ndim; axis++)
-            if (problem_transforms(p, axis))
-                value = phasor_times(value, multiplier_factor(p->solver.convolve, axis, index[axis],
-                                                              p->lengths[axis]));
+            value = phasor_times(value, factors[axis][index[axis] - stored.lower[axis]]);
         const int64_t offset = brick_offset(&a->brick, p->ndim, index);
         for (int part = 0; part < problem_parts(p, BFFT_MULTIPLIER); part++)
             set_real(host, p->precision, array_place(a, p, BFFT_MULTIPLIER, offset, part),
                      (double)(part ? value.im : value.re));
-    } while (brick_next(&a->brick, p->ndim, index));
+    } while (brick_next(&stored, p->ndim, index));
+    for (int axis = 0; axis < p->ndim; axis++)
+        free(factors[axis]);
     return device_upload(a->device, a->data, host, a->bytes);
 }
 
@@ -175,7 +210,7 @@ static bool read_output(projection *total, const contender *c, int brick, bool s
     }
     const int64_t skipped =
         array_place(&tile, p, BFFT_OUTPUT, offset, 0) * problem_real_bytes(p, BFFT_OUTPUT);
-    add_terms(total, c, BFFT_OUTPUT, brick, &tile, skipped ? (char *)host + skipped : host);
+    projection_add(total, p, BFFT_OUTPUT, &tile, NULL, skipped ? (char *)host + skipped : host);
     return true;
 }
 
@@ -220,6 +255,24 @@ static bool judge_replicas(double *error, const contender *c, projection inputs)
     return ok;
 }
 
+/* Collective. */
+static bool judge_modes(double *error, const contender *c)
+{
+    long double sums[2] = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < c->count[BFFT_OUTPUT]; i++) {
+        const bfft_list list = list_of(c, BFFT_OUTPUT, i);
+        void *host;
+        ok = fetch(&host, &c->arrays[BFFT_OUTPUT][i]);
+        if (ok)
+            closed_form_compare(sums, c->problem, &c->arrays[BFFT_OUTPUT][i], &list, host);
+        sphere_free(&list);
+    }
+    team_sum(sums, 2);
+    *error = (double)sqrtl(sums[0] / sums[1]);
+    return ok;
+}
+
 bool verify(double *error, contender *c)
 {
     projection total = {0};
@@ -233,6 +286,8 @@ bool verify(double *error, contender *c)
     ok = team_agree(ok) && c->run(c) && pool_wait();
     for (int i = 0; ok && i < c->count[BFFT_INPUT]; i++)
         ok = c->overwrites_input || input_survived(c, i);
+    if (has_closed_form(c->problem))
+        return team_agree(ok) && team_agree(judge_modes(error, c));
     const bool replicated = c->problem->layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED;
     return team_agree(ok) &&
            team_agree((replicated ? judge_replicas : judge_parts)(error, c, total));

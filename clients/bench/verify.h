@@ -11,7 +11,8 @@ double verify_tolerance(const problem *p);
  * contender changed an input that it must keep. Collective. */
 bool verify(double *error, contender *c);
 
-/* False if an axis is too long for probes that come from the definition. */
+/* If not, as when an axis is too long for probes that come from the definition, the failure says
+ * why. */
 bool verify_can_check(const problem *p);
 
 #endif

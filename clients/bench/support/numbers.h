@@ -60,6 +60,14 @@ static inline double short_value(uint16_t bits, storage format)
     return bits >> 15 ? -size : size;
 }
 
+/* One of an array's reals, which have `size` bytes each. */
+static inline double get_stored(const void *reals, int64_t size, storage format, int64_t index)
+{
+    if (size == 2)
+        return short_value(((const uint16_t *)reals)[index], format);
+    return get_real(reals, size == 8 ? BFFT_F64 : BFFT_F32, index);
+}
+
 static inline double wall_seconds(void)
 {
     struct timespec now;
