@@ -1,74 +1,21 @@
 /* From a complete problem to this rank's graph: find the route, spread the scale over its steps,
- * lower it to nodes, and give those their memory. */
+ * lower it to nodes group by group, and give those their memory. */
 #include "plan/build.h"
 
+#include "plan/ghosts.h"
+#include "plan/groups.h"
+#include "plan/lists/deal.h"
+#include "plan/lists/route.h"
+#include "plan/lists/tables.h"
 #include "plan/lower/chain.h"
 #include "plan/lower/landing.h"
 #include "plan/lower/replicate.h"
 #include "plan/memory.h"
-#include "plan/route/route.h"
+#include "plan/scales.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
-
-static double total_scale(const bfft_transform *transform)
-{
-    double size = 1;
-    for (int axis = 0; axis < transform->ndim; axis++) {
-        bfft_line line = bfft_transform_line(transform, axis);
-        if ((transform->flags & BFFT_NORMALIZE) &&
-            (bfft_transformed_axes(transform) & bfft_dim(axis)))
-            size *= (double)bfft_line_logical_length(&line);
-    }
-    return transform->scale / size;
-}
-
-/* A backward plan that normalises is given a spectrum that a forward one has made larger. */
-static double input_growth(const bfft_problem *problem)
-{
-    const bfft_transform *transform = &problem->transform;
-    bool backward =
-        bfft_transform_is_backward(transform) && !bfft_transform_is_round_trip(transform);
-    double growth = 1;
-    for (int axis = 0; axis < transform->ndim && backward && (transform->flags & BFFT_NORMALIZE);
-         axis++) {
-        bfft_line line = bfft_transform_line(transform, axis);
-        growth *= bfft_line_growth(problem, &line);
-    }
-    return growth;
-}
-
-static void scale_field(bfft_field *field, double scale)
-{
-    for (int i = 0; i < field->pieces.count; i++)
-        field->pieces.items[i].re_scale = field->pieces.items[i].im_scale = scale;
-}
-
-/* What the steps leave out for the sake of a narrow exchange is made up before a multiplier, which
- * must see the true spectrum, and in the store to the output, which follows the last exchange. */
-static void set_scales(const bfft_problem *problem, bfft_route *route, bfft_field *source,
-                       bfft_field *target)
-{
-    double owed = input_growth(problem), scale = total_scale(&problem->transform);
-    scale_field(source, 1 / owed);
-    for (bfft_stage *stage = route->stages; stage < route->stages + route->count; stage++) {
-        for (bfft_step *step = stage->steps; step < stage->steps + stage->step_count; step++) {
-            double growth = bfft_line_growth(problem, &step->line);
-            if (bfft_step_is_round_trip(step)) {
-                step->input_scale = owed;
-                growth *= growth * owed;
-                owed = 1;
-            }
-            step->scale = 1 / growth;
-            owed *= growth;
-        }
-    }
-    bfft_stage *last = &route->stages[route->count - 1];
-    if (bfft_sends_half(problem))
-        scale_field(target, scale * owed);
-    else
-        last->steps[last->step_count - 1].scale = scale;
-}
+#include <string.h>
 
 static const bfft_piece *next_local(const bfft_builder *b, const bfft_field *field, int *index)
 {
@@ -84,6 +31,9 @@ static bool lines_stay_put(const bfft_builder *b, const bfft_route *route, const
     if (route->count > 1 || route->stages[0].spread)
         return false;
     const bfft_transform *transform = &b->problem->transform;
+    if (bfft_problem_has_lists(b->problem) || bfft_transform_ghost_axes(transform, BFFT_INPUT) ||
+        bfft_transform_ghost_axes(transform, BFFT_OUTPUT))
+        return false;
     int halved =
         bfft_transform_changes_type(transform) ? bfft_transform_halved_axis(transform) : -1;
     const bfft_split *split = &route->stages[0].split;
@@ -108,7 +58,8 @@ static bool lines_stay_put(const bfft_builder *b, const bfft_route *route, const
 static void allow_scratch(bfft_builder *b, bfft_field *field, bfft_side side)
 {
     const bfft_operand *operand = &b->problem->operands[side];
-    if (b->loads_first || operand->callbacks || !(operand->written || operand->in_place))
+    if (b->loads_first || operand->callbacks || operand->listing.lists ||
+        !(operand->written || operand->in_place))
         return;
     int index = 0, culprit;
     for (; index < field->pieces.count; index++) {
@@ -228,38 +179,144 @@ static bool is_one_pass(const bfft_route *route)
             (stage->step_count == 3 && stage->steps[1].middle == BFFT_OP_MEET));
 }
 
-static bfft_status build(bfft_builder *b)
-{
-    const bfft_transform *transform = &b->problem->transform;
-    bfft_field source, target;
-    bfft_split from, to;
-    bfft_route found, *route = &found;
-    BFFT_TRY(bfft_field_of_side(b, BFFT_INPUT, &source));
-    BFFT_TRY(bfft_field_of_side(b, BFFT_OUTPUT, &target));
-    BFFT_TRY(bfft_field_split(b, &source, &from));
-    BFFT_TRY(bfft_field_split(b, &target, &to));
-    bool replicated = transform->layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED && to.count > 1;
-    BFFT_TRY(bfft_route_find(b, BFFT_INPUT, &from, replicated ? NULL : &to, 0, route));
-    note_premises(b);
-    BFFT_TRY(record_route(b, route));
+/* All that is decided before any node is added. The arrays are for the two sides. */
+typedef struct course {
+    bfft_field fields[BFFT_SIDE_COUNT]; /* the user's memory */
+    const bfft_sticks *sticks[BFFT_SIDE_COUNT];
+    bfft_deal deals[BFFT_SIDE_COUNT]; /* without sticks if there is none */
+    bool replicated;
+    bfft_route route;
+    bfft_groups groups;
+} course;
 
-    set_scales(b->problem, route, &source, &target);
-    if (b->problem->operands[BFFT_MULTIPLIER].present)
-        BFFT_TRY(add_multiplier(b, source.shape, route));
-    bfft_stage *last = &route->stages[route->count - 1];
-    b->loads_first = (transform->flags & BFFT_IN_PLACE) &&
-                     ((transform->flags & (BFFT_LOAD_CALLBACKS | BFFT_STORE_CALLBACKS)) ||
-                      !lines_stay_put(b, route, &source, &target));
-    if (b->loads_first && !replicated && is_one_pass(route)) {
-        last->steps[last->step_count++] = bfft_copy_step();
-        BFFT_TRY(
-            bfft_choice_add(b, "a copy at the end, because in place all loads must come first"));
+static bfft_status find_side(bfft_builder *b, bfft_side side, course *c)
+{
+    if (!b->problem->operands[side].listing.lists)
+        return bfft_field_of_side(b, side, &c->fields[side]);
+    bfft_sticks *sticks;
+    BFFT_POOL_NEW(b->scratch, sticks, 1);
+    BFFT_TRY(bfft_sticks_find(b, side, sticks));
+    c->sticks[side] = sticks;
+    return sticks->lists ? bfft_field_of_sticks(b, sticks, &c->fields[side])
+                         : bfft_deal_plan(b, sticks, &c->deals[side], &c->fields[side]);
+}
+
+static bfft_status find_route(bfft_builder *b, course *c)
+{
+    bfft_split from, to;
+    BFFT_TRY(bfft_field_split(b, &c->fields[BFFT_INPUT], &from));
+    BFFT_TRY(bfft_field_split(b, &c->fields[BFFT_OUTPUT], &to));
+    c->replicated =
+        b->problem->transform.layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED && to.count > 1;
+    const bfft_split *splits[] = {&from, c->replicated ? NULL : &to};
+    if (!bfft_problem_has_lists(b->problem)) {
+        int axis = c->groups.axis;
+        bool keeps = c->groups.count > 1 &&
+                     bfft_split_has_whole(&from, axis, b->problem->transform.lengths[axis]);
+        return bfft_route_find(b, BFFT_INPUT, &from, splits[BFFT_OUTPUT],
+                               keeps ? bfft_dim(axis) : 0, &c->route);
     }
-    allow_scratch(b, &source, BFFT_INPUT);
-    allow_scratch(b, &target, BFFT_OUTPUT);
-    BFFT_TRY(replicated ? add_replicated(b, &source, route, &target)
-                        : add_route(b, &source, route, &target));
-    return bfft_memory_assign(b);
+    /* Work memory has the order of the input's shape, and that of the sticks suits it. */
+    if (!c->sticks[BFFT_INPUT])
+        memcpy(c->fields[BFFT_INPUT].shape.order, c->sticks[BFFT_OUTPUT]->shape.order,
+               sizeof c->fields[BFFT_INPUT].shape.order);
+    return bfft_list_route_find(b, c->sticks, splits, &c->route);
+}
+
+static bfft_status confirm_groups(bfft_builder *b, course *c)
+{
+    /* In a round trip along one axis, no stage has the split of the output's sticks. */
+    const bfft_sticks *out = c->sticks[BFFT_OUTPUT];
+    int axis = c->groups.axis;
+    if (out && !bfft_split_has_whole(&out->split, axis, out->shape.box.upper[axis]))
+        c->groups.count = 1;
+    BFFT_TRY(bfft_groups_confirm(b, &c->fields[BFFT_INPUT], &c->route, &c->groups));
+    b->group_count = c->groups.count;
+    b->chunk_count = bfft_groups_chunks(b, &c->groups);
+    return BFFT_OK;
+}
+
+static bfft_status order_loads_and_stores(bfft_builder *b, course *c)
+{
+    unsigned flags = b->problem->transform.flags;
+    b->loads_first =
+        (flags & BFFT_IN_PLACE) &&
+        ((flags & (BFFT_LOAD_CALLBACKS | BFFT_STORE_CALLBACKS)) ||
+         !lines_stay_put(b, &c->route, &c->fields[BFFT_INPUT], &c->fields[BFFT_OUTPUT]));
+    allow_scratch(b, &c->fields[BFFT_INPUT], BFFT_INPUT);
+    allow_scratch(b, &c->fields[BFFT_OUTPUT], BFFT_OUTPUT);
+    if (!b->loads_first || c->replicated || !is_one_pass(&c->route))
+        return BFFT_OK;
+    c->route.stages->steps[c->route.stages->step_count++] = bfft_copy_step();
+    return bfft_choice_add(b, "a copy at the end, because in place all loads must come first");
+}
+
+static bfft_status add_group(bfft_builder *b, course c, int group)
+{
+    bfft_field hands[BFFT_SIDE_COUNT], ends[BFFT_SIDE_COUNT];
+    BFFT_TRY(bfft_group_clip_route(b, &c.groups, group, &c.route));
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
+        bfft_deal *deal = &c.deals[side];
+        BFFT_TRY(bfft_group_clip_field(b, &c.groups, group, &c.fields[side]));
+        ends[side] = c.fields[side];
+        if (!deal->sticks)
+            continue;
+        BFFT_TRY(bfft_group_clip_split(b, &c.groups, group, &deal->hands));
+        BFFT_TRY(bfft_deal_allocate(b, deal, &c.fields[side].shape, &hands[side], &ends[side]));
+    }
+    bfft_phases_rewind(b);
+    if (c.deals[BFFT_INPUT].sticks)
+        BFFT_TRY(bfft_deal_add(b, &c.deals[BFFT_INPUT], &c.fields[BFFT_INPUT], &hands[BFFT_INPUT]));
+    BFFT_TRY((c.replicated ? add_replicated : add_route)(b, &ends[BFFT_INPUT], &c.route,
+                                                         &ends[BFFT_OUTPUT]));
+    if (!c.deals[BFFT_OUTPUT].sticks)
+        return BFFT_OK;
+    return bfft_deal_add(b, &c.deals[BFFT_OUTPUT], &c.fields[BFFT_OUTPUT], &hands[BFFT_OUTPUT]);
+}
+
+/* Many batches need no work memory, and groups would only cut their passes short. So unless
+ * *in_groups is set, this plans without any, and then sets it if they would help. */
+static bfft_status build(bfft_builder *b, bool *in_groups)
+{
+    course *c;
+    BFFT_POOL_NEW(b->scratch, c, 1);
+    bfft_field *source = &c->fields[BFFT_INPUT], *target = &c->fields[BFFT_OUTPUT];
+    BFFT_TRY(find_side(b, BFFT_INPUT, c));
+    BFFT_TRY(find_side(b, BFFT_OUTPUT, c));
+    BFFT_TRY(bfft_groups_choose(b, source, target, &c->groups));
+    bool holds_back = !*in_groups && c->groups.count > 1;
+    if (holds_back)
+        c->groups.count = 1;
+    BFFT_TRY(find_route(b, c));
+    note_premises(b);
+    BFFT_TRY(record_route(b, &c->route));
+    BFFT_TRY(confirm_groups(b, c));
+
+    bfft_scales_set(b->problem, &c->route, source, target);
+    if (b->problem->operands[BFFT_MULTIPLIER].present)
+        BFFT_TRY(add_multiplier(b, source->shape, &c->route));
+    BFFT_TRY(order_loads_and_stores(b, c));
+    BFFT_TRY(bfft_ghosts_add(b, BFFT_INPUT, source, &c->route));
+    BFFT_TRY(bfft_ghosts_add(b, BFFT_OUTPUT, target, c->replicated ? NULL : &c->route));
+    for (int group = 0; group < c->groups.count; group++)
+        BFFT_TRY(add_group(b, *c, group));
+    BFFT_TRY(bfft_memory_assign(b));
+    *in_groups |= holds_back && bfft_groups_would_help(b);
+    return BFFT_OK;
+}
+
+static bfft_status build_once_or_twice(bfft_graph *graph, const bfft_problem *problem,
+                                       const bfft_request *request, bfft_pool *pool,
+                                       bfft_pool *scratch)
+{
+    bfft_builder b;
+    bool has_lists = bfft_problem_has_lists(problem), in_groups = has_lists;
+    BFFT_TRY(bfft_builder_start(&b, graph, problem, request, pool, scratch));
+    BFFT_TRY(build(&b, &in_groups));
+    if (in_groups == has_lists)
+        return BFFT_OK;
+    BFFT_TRY(bfft_builder_start(&b, graph, problem, request, pool, scratch));
+    return build(&b, &in_groups);
 }
 
 bfft_status bfft_graph_build(bfft_graph *graph, const bfft_problem *problem,
@@ -271,10 +328,7 @@ bfft_status bfft_graph_build(bfft_graph *graph, const bfft_problem *problem,
     static atomic_bool is_taken;
     bool has_first = !atomic_exchange(&is_taken, true);
     bfft_pool scratch = bfft_pool_within(first_scratch, has_first ? sizeof first_scratch : 0);
-    bfft_builder b;
-    bfft_status status = bfft_builder_start(&b, graph, problem, request, pool, &scratch);
-    if (status == BFFT_OK)
-        status = build(&b);
+    bfft_status status = build_once_or_twice(graph, problem, request, pool, &scratch);
     bfft_pool_free(&scratch);
     if (has_first)
         is_taken = false;

@@ -138,6 +138,19 @@ bfft_status bfft_node_add(bfft_builder *b, const bfft_tree_node *node, const cha
     return BFFT_OK;
 }
 
+bfft_status bfft_phases_open(bfft_builder *b)
+{
+    if (b->next_opening == b->opening_count)
+        BFFT_POOL_APPEND(b->scratch, b->openings, b->opening_count, b->graph->phase_count);
+    b->first_open_phase = b->openings[b->next_opening++];
+    return BFFT_OK;
+}
+
+void bfft_phases_rewind(bfft_builder *b)
+{
+    b->next_opening = 0;
+}
+
 /* What any of them uses is in use throughout, and so shares no bytes with what another uses. */
 void bfft_nodes_join(bfft_builder *b, int first, int count)
 {

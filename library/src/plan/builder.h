@@ -28,11 +28,17 @@ typedef struct bfft_builder {
     int active_count;
     int *active_places;
 
+    int group_count; /* in which the batch goes through */
+    int chunk_count; /* of a link between ranks */
+
     bool setup; /* new nodes are set-up nodes */
     /* Above 0, the builder is working within one cell, and other ranks know nothing of what it
      * does. */
     int cell_depth;
     int first_open_phase; /* a new node joins a phase of its name from this one on */
+    /* Each value that the first group gave that, so that later groups join the same phases. */
+    int opening_count, next_opening;
+    int *openings;
     /* A store to the output could overwrite input that another line has yet to load. */
     bool loads_first;
     /* The piece of a multiplier that a pass has read last. The next most often reads the one after.
@@ -70,6 +76,10 @@ bfft_status bfft_region_extend(bfft_builder *b, bfft_buffer_kind kind, int place
                                int *buffer, int64_t *offset);
 bfft_status bfft_node_use(bfft_builder *b, bfft_tree_node *node, int buffer);
 bfft_status bfft_node_add(bfft_builder *b, const bfft_tree_node *node, const char *phase);
+/* Keeps the next nodes out of the phases so far, even those with their name. */
+bfft_status bfft_phases_open(bfft_builder *b);
+/* Starts another group. */
+void bfft_phases_rewind(bfft_builder *b);
 /* Makes the nodes from `first` on run at once. */
 void bfft_nodes_join(bfft_builder *b, int first, int count);
 /* Adds a line to the plan's description, on what was decided and why. */

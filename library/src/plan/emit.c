@@ -3,6 +3,7 @@
 #include "plan/emit.h"
 
 #include "geometry/partition.h"
+#include "problem/lists.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,8 @@ typedef struct emitter {
     bfft_builder *b;
     const bfft_step *steps;
     int step_count;
-    bool pointwise; /* the step's line only names a dimension of extent 1 */
+    bool pointwise;  /* the step's line only names a dimension of extent 1 */
+    bool only_moves; /* it stands for a copy, which cannot have a lookup */
     int place;
     const bfft_field *fields[BFFT_OPERAND_COUNT];
     int dims[BFFT_OPERAND_COUNT]; /* along which each view's segments lie */
@@ -49,6 +51,12 @@ static bfft_segment make_segment(const bfft_piece *piece, const bfft_shape *shap
         segment.stride[d] = piece->stride[d];
         segment.index_step[d] = piece->index_step[d];
         segment.index[shape->axis_of[d]] += piece->index_at[d];
+    }
+    if (piece->packed.table) {
+        segment.begin = piece->packed.begin;
+        segment.end = piece->packed.end;
+        segment.stride[dim] = piece->packed.stride;
+        segment.index_step[dim] = piece->user;
     }
     /* A lone position has no stride of its own, and any will do. */
     if (segment.stride[dim] == 0 && !keeps_stride)
@@ -147,6 +155,16 @@ static bfft_status tabulate_chirp(const emitter *e, const bfft_step_modulation *
     return BFFT_OK;
 }
 
+/* A list's callbacks count its modes along one axis of its brick, whichever the pass transforms. */
+static bfft_status set_lookup(const emitter *e, const bfft_piece *piece, const bfft_box *part,
+                              bfft_view *view, bfft_tree_node *node)
+{
+    BFFT_TRY(bfft_table_look_up(e->b, piece->packed.table, e->place, part, &view->lookup));
+    if (piece->user)
+        view->axis_of[view->dim] = bfft_list_brick_axis(&e->b->problem->transform);
+    return bfft_node_use(e->b, node, view->lookup.buffer);
+}
+
 static bfft_status make_view(const emitter *e, bfft_side side, const bfft_box *part,
                              const int *members, int count, bfft_tree_node *node)
 {
@@ -167,6 +185,9 @@ static bfft_status make_view(const emitter *e, bfft_side side, const bfft_box *p
         view->segments[view->segment_count++] = make_segment(
             &clipped, &field->shape, dim, part->lower[dim], side == BFFT_MIDDLE && meets_alone(e));
         BFFT_TRY(bfft_node_use(b, node, piece->buffer));
+        view->adds = piece->adds;
+        if (piece->packed.table)
+            BFFT_TRY(set_lookup(e, piece, part, view, node));
         if (piece->user) {
             node->uses[side] = (bfft_brick_use){true, b->graph->buffers[piece->buffer].brick};
             view->callbacks = b->problem->operands[side].callbacks;
@@ -198,7 +219,7 @@ static bfft_status add_modulation(const emitter *e, bfft_side side, const bfft_b
 static void name_phase(const emitter *e, char *name, size_t size)
 {
     const int *axis_of = e->fields[0]->shape.axis_of;
-    if (is_copy(e))
+    if (is_copy(e) || e->only_moves)
         snprintf(name, size, "copy");
     else if (meets_alone(e))
         snprintf(name, size, "meet along axis %d", axis_of[e->dims[0]]);
@@ -342,7 +363,7 @@ static bfft_status visit_part(void *context, const bfft_box *part, const int *me
         load_count += members[i] < source_count;
         indices[i] = members[i] < source_count ? members[i] : members[i] - source_count;
     }
-    if (load_count == count)
+    if (load_count == count || (load_count == 0 && e->only_moves))
         return BFFT_OK;
     if (is_copy(e))
         return add_copies(e, part, indices, load_count, count);
@@ -404,7 +425,9 @@ static bfft_status emit(emitter *e, const bfft_cell *cell, const bfft_field *sou
         for (int i = 0; i < e->fields[side]->pieces.count; i++)
             boxes[count++] = e->fields[side]->pieces.items[i].box;
 
-    bfft_box region = cell->box;
+    bfft_box region = e->steps->packings[BFFT_INPUT]
+                          ? bfft_box_of_lines(&cell->box, e->steps, BFFT_INPUT)
+                          : cell->box;
     if (is_copy(e))
         e->dims[0] = e->dims[1] = choose_copy_dim(&region, boxes, count, &target->shape);
     else
@@ -428,15 +451,18 @@ static bfft_status emit_pointwise(bfft_builder *b, const bfft_step *step, const 
     bfft_step point = *step;
     point.line = (bfft_line){.dim = from.shape.ndim++, .length = 1};
     to.shape.ndim++;
-    return emit(&(emitter){.b = b, .steps = &point, .step_count = 1, .pointwise = true}, cell,
-                &from, &to);
+    emitter e = {.b = b, .steps = &point, .step_count = 1, .pointwise = true};
+    e.only_moves = bfft_pieces_are_packed(&from.pieces) || bfft_pieces_are_packed(&to.pieces);
+    return emit(&e, cell, &from, &to);
 }
 
 bfft_status bfft_passes_add(bfft_builder *b, const bfft_step *steps, int step_count,
                             const bfft_cell *cell, const bfft_field *source,
                             const bfft_field *target)
 {
-    if (steps->line.kind == BFFT_LINE_COPY && bfft_step_is_round_trip(steps))
+    if (steps->line.kind == BFFT_LINE_COPY &&
+        (bfft_step_is_round_trip(steps) || bfft_pieces_are_packed(&source->pieces) ||
+         bfft_pieces_are_packed(&target->pieces)))
         return emit_pointwise(b, steps, cell, *source, *target);
     return emit(&(emitter){.b = b, .steps = steps, .step_count = step_count}, cell, source, target);
 }
@@ -447,7 +473,7 @@ bfft_status bfft_pointwise_add(bfft_builder *b, const bfft_step *step, const bff
     for (int i = 0; i < source->pieces.count; i++) {
         bfft_piece *from = &source->pieces.items[i], *to = &target->pieces.items[i];
         if (bfft_is_local(b, from->place))
-            BFFT_TRY(emit_pointwise(b, step, &(bfft_cell){from->box, from->place},
+            BFFT_TRY(emit_pointwise(b, step, &(bfft_cell){.box = from->box, .place = from->place},
                                     (bfft_field){source->shape, {1, from}},
                                     (bfft_field){target->shape, {1, to}}));
     }

@@ -51,6 +51,14 @@ bool bfft_pieces_span(const bfft_pieces *pieces, int dim, int64_t extent)
     return true;
 }
 
+bool bfft_pieces_are_packed(const bfft_pieces *pieces)
+{
+    for (int i = 0; i < pieces->count; i++)
+        if (pieces->items[i].packed.table)
+            return true;
+    return false;
+}
+
 void bfft_piece_reverse(bfft_piece *piece, int dim, int64_t sum)
 {
     int64_t last = bfft_box_extent(&piece->box, dim) - 1;
@@ -224,11 +232,28 @@ static bfft_piece piece_of_brick(const bfft_placed_brick *placed, int ndim)
     return piece;
 }
 
-bfft_status bfft_field_of_side(bfft_builder *b, bfft_side side, bfft_field *field)
+bfft_piece bfft_piece_of_side(const bfft_builder *b, bfft_side side, int index)
 {
     const bfft_transform *transform = &b->problem->transform;
     const bfft_operand *operand = &b->problem->operands[side];
     const bfft_local_operand *local = &b->graph->operands[side];
+    const bfft_placed_brick *item = &operand->bricks.items[index];
+    bfft_placed_brick held = {bfft_brick_with_ghosts(transform, side, &item->brick), item->place};
+    bfft_piece piece = piece_of_brick(&held, transform->ndim);
+    piece.format = operand->format;
+    if (bfft_is_local(b, piece.place)) {
+        int brick = (int)(item - local->bricks);
+        piece.buffer = local->first_buffer + brick;
+        piece.imaginary = operand->planar ? local->first_imaginary + brick : 0;
+    }
+    bfft_box own = bfft_brick_box(&item->brick, transform->ndim);
+    return bfft_transform_ghost_axes(transform, side) ? bfft_piece_clip(&piece, &own) : piece;
+}
+
+bfft_status bfft_field_of_side(bfft_builder *b, bfft_side side, bfft_field *field)
+{
+    const bfft_transform *transform = &b->problem->transform;
+    const bfft_operand *operand = &b->problem->operands[side];
     const bfft_brick_list *list = &operand->bricks;
     *field = (bfft_field){.shape = {.ndim = transform->ndim,
                                     .box = bfft_transform_side_box(transform, side),
@@ -238,16 +263,9 @@ bfft_status bfft_field_of_side(bfft_builder *b, bfft_side side, bfft_field *fiel
 
     BFFT_POOL_NEW(b->scratch, field->pieces.items, list->count);
     for (int i = 0; i < list->count; i++) {
-        bfft_piece piece = piece_of_brick(&list->items[i], transform->ndim);
-        if (bfft_box_is_empty(&piece.box))
-            continue;
-        piece.format = operand->format;
-        if (bfft_is_local(b, piece.place)) {
-            int brick = (int)(&list->items[i] - local->bricks);
-            piece.buffer = local->first_buffer + brick;
-            piece.imaginary = operand->planar ? local->first_imaginary + brick : 0;
-        }
-        field->pieces.items[field->pieces.count++] = piece;
+        bfft_piece piece = bfft_piece_of_side(b, side, i);
+        if (!bfft_box_is_empty(&piece.box))
+            field->pieces.items[field->pieces.count++] = piece;
     }
     find_order(field);
     return BFFT_OK;
@@ -305,6 +323,7 @@ bfft_status bfft_field_split(bfft_builder *b, const bfft_field *field, bfft_spli
     split->count = field->pieces.count;
     BFFT_POOL_NEW(b->scratch, split->cells, split->count);
     for (int i = 0; i < split->count; i++)
-        split->cells[i] = (bfft_cell){field->pieces.items[i].box, field->pieces.items[i].place};
+        split->cells[i] = (bfft_cell){field->pieces.items[i].box, field->pieces.items[i].place,
+                                      field->pieces.items[i].role};
     return BFFT_OK;
 }

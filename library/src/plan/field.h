@@ -5,6 +5,14 @@
 #define BFFT_PLAN_FIELD_H
 
 #include "plan/split.h"
+#include "plan/table.h"
+
+/* The memory of a packed piece has only some elements of its box, which a lookup finds. It has the
+ * positions [begin, end), `stride` apart. The piece has no stride where the lookup has a weight. */
+typedef struct bfft_packed {
+    const bfft_table *table; /* NULL if the piece is not packed, or not local */
+    int64_t begin, end, stride;
+} bfft_packed;
 
 /* A box and its memory. Only the box and the place are known of a piece on another rank. */
 typedef struct bfft_piece {
@@ -18,6 +26,9 @@ typedef struct bfft_piece {
     int imaginary; /* the buffer of the imaginary parts, or 0 */
     bool user;     /* reaching it is the first load or last store of user data */
     bool writable; /* it may hold intermediate values */
+    bool adds;     /* a copy into it adds to what it holds */
+    bfft_role role;
+    bfft_packed packed;
     /* What each dimension adds to the user's index: at the lower corner, and with each step. */
     int64_t index_at[BFFT_BOX_DIMS], index_step[BFFT_BOX_DIMS];
 } bfft_piece;
@@ -59,6 +70,8 @@ bfft_status bfft_pieces_add_within(bfft_builder *b, bfft_pieces *pieces, const b
 /* Whether each of them has all `extent` positions of `dim`. */
 bool bfft_pieces_span(const bfft_pieces *pieces, int dim, int64_t extent);
 
+bool bfft_pieces_are_packed(const bfft_pieces *pieces);
+
 bfft_piece bfft_piece_clip(const bfft_piece *piece, const bfft_box *box);
 /* Sees the coordinate c of a piece as `sum` - c. */
 void bfft_piece_reverse(bfft_piece *piece, int dim, int64_t sum);
@@ -73,6 +86,8 @@ bool bfft_pieces_match_in_place(const bfft_piece *from, bool from_real, const bf
 int64_t bfft_piece_lay_out(const bfft_builder *b, const bfft_shape *shape, const bfft_box *box,
                            int place, int line_dim, bfft_piece *piece);
 
+/* The box of brick `index` of all ranks, without its ghosts. */
+bfft_piece bfft_piece_of_side(const bfft_builder *b, bfft_side side, int index);
 bfft_status bfft_field_of_side(bfft_builder *b, bfft_side side, bfft_field *field);
 /* Gives an operand of the middle of a round trip a dense brick for each cell. */
 bfft_status bfft_middle_field_add(bfft_builder *b, bfft_side operand, const bfft_shape *shape,

@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+/* All groups use the same bytes, so their waits would grow as the square of their number. But an
+ * execution has only two exchanges in flight, and one that this many have followed is long done. */
+#define REMEMBERED_EXCHANGES 64
+
 static bool is_region(const bfft_buffer *buffer)
 {
     return buffer->kind < BFFT_ARENA_COUNT;
@@ -83,21 +87,37 @@ static bool nodes_share_memory(const bfft_graph *graph, const bfft_tree_node *a,
     return false;
 }
 
+static bool leaves_rank(const bfft_graph *graph, const bfft_tree_node *exchange)
+{
+    for (int i = 0; i < exchange->transfer_count; i++)
+        if (!bfft_graph_is_local(graph, exchange->transfers[i].from_place) ||
+            !bfft_graph_is_local(graph, exchange->transfers[i].to_place))
+            return !exchange->setup;
+    return false;
+}
+
 /* Only exchanges order one place against another, so every wait has one at an end. */
 static bfft_status find_waits(bfft_builder *b)
 {
     bfft_graph *graph = b->graph;
-    int *exchanges, exchange_count = 0;
+    int *exchanges, *sent, exchange_count = 0, sent_count = 0;
     BFFT_POOL_NEW(b->scratch, exchanges, graph->node_count);
+    BFFT_POOL_NEW(b->scratch, sent, graph->node_count);
     for (int n = 0; n < graph->node_count; n++) {
         bfft_tree_node *node = &graph->nodes[n];
         bool is_exchange = node->kind == BFFT_NODE_EXCHANGE;
-        for (int i = 0; i < (is_exchange ? n : exchange_count); i++) {
+        bool forgets = b->group_count > 1 && sent_count > REMEMBERED_EXCHANGES && !node->setup;
+        int first = forgets ? sent[sent_count - REMEMBERED_EXCHANGES] : 0;
+        if (forgets && is_exchange)
+            first = exchanges[first];
+        for (int i = first; i < (is_exchange ? n : exchange_count); i++) {
             int earlier = is_exchange ? i : exchanges[i];
             if (graph->nodes[earlier].setup == node->setup &&
                 nodes_share_memory(graph, node, &graph->nodes[earlier]))
                 BFFT_POOL_APPEND(b->kept, node->waits, node->wait_count, earlier);
         }
+        if (is_exchange && leaves_rank(graph, node))
+            sent[sent_count++] = exchange_count;
         if (is_exchange)
             exchanges[exchange_count++] = n;
     }

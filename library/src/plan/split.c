@@ -58,9 +58,10 @@ bfft_status bfft_split_resize(bfft_builder *b, const bfft_split *split, int dim,
 {
     bfft_cell *cells;
     BFFT_POOL_NEW(b->scratch, cells, split->count);
-    for (int i = 0; i < split->count; i++)
-        cells[i] = (bfft_cell){bfft_box_with_range(&split->cells[i].box, dim, 0, extent),
-                               split->cells[i].place};
+    for (int i = 0; i < split->count; i++) {
+        cells[i] = split->cells[i];
+        cells[i].box = bfft_box_with_range(&cells[i].box, dim, 0, extent);
+    }
     *resized = (bfft_split){split->count, cells};
     return BFFT_OK;
 }
@@ -125,7 +126,7 @@ static void add_cells(bfft_split *split, const bfft_box *box, bfft_dims whole, c
     for (int i = 0; i < count; i++) {
         bfft_box part = bfft_grid_part(&grid, box, i);
         if (!bfft_box_is_empty(&part))
-            split->cells[split->count++] = (bfft_cell){part, places[i]};
+            split->cells[split->count++] = (bfft_cell){.box = part, .place = places[i]};
     }
 }
 

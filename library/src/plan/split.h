@@ -4,9 +4,16 @@
 
 #include "plan/builder.h"
 
+/* With ghosts, cells and pieces overlap. All is 0 for those that tile the field. */
+typedef struct bfft_role {
+    int layer;  /* numbers a box of ghosts that is transformed, as a cell of its own */
+    bool ghost; /* the piece lies within the last one before it that is no ghost */
+} bfft_role;
+
 typedef struct bfft_cell {
     bfft_box box;
     int place;
+    bfft_role role;
 } bfft_cell;
 
 /* No cell is empty. */

@@ -31,15 +31,59 @@ bfft_step bfft_meeting_step(const bfft_transform *transform)
 bfft_dims bfft_steps_dims(const bfft_step *steps, int count)
 {
     bfft_dims dims = 0;
-    for (const bfft_step *step = steps; step < steps + count; step++)
+    for (const bfft_step *step = steps; step < steps + count; step++) {
         if (step->line.kind != BFFT_LINE_COPY)
             dims |= bfft_dim(step->line.dim);
+        for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++)
+            if (step->packings[side] && step->packings[side]->line_dim >= 0)
+                dims |= bfft_dim(step->packings[side]->line_dim);
+    }
     return dims;
+}
+
+static void count_lines(bfft_box *box, const bfft_packing *packing)
+{
+    if (packing && packing->line_dim >= 0)
+        box->upper[packing->line_dim] = packing->line_count;
+}
+
+bfft_box bfft_box_of_lines(const bfft_box *box, const bfft_step *step, bfft_side side)
+{
+    bfft_box lines = bfft_box_with_range(box, step->line.dim, 0, bfft_step_positions(step, side));
+    count_lines(&lines, step->packings[BFFT_INPUT]);
+    count_lines(&lines, step->packings[side]);
+    return lines;
+}
+
+static bfft_status view_packed(bfft_builder *b, const bfft_step *step, bfft_side side,
+                               const bfft_field *field, bfft_field *seen)
+{
+    const bfft_packing *packing = step->packings[side];
+    double scale = side == BFFT_INPUT ? bfft_step_input_scale(step) : 1;
+    int dim = step->line.dim;
+    *seen = (bfft_field){.shape = field->shape};
+    seen->shape.box = bfft_box_of_lines(&field->shape.box, step, side);
+    for (int i = 0; i < field->pieces.count; i++) {
+        bfft_piece piece = field->pieces.items[i];
+        piece.packed = (bfft_packed){packing->table, piece.box.lower[dim], piece.box.upper[dim],
+                                     piece.stride[dim]};
+        piece.box = bfft_box_of_lines(&piece.box, step, side);
+        piece.stride[dim] = 0;
+        if (packing->line_dim >= 0)
+            piece.stride[packing->line_dim] = 0;
+        piece.writable = false;
+        piece.re_scale *= scale;
+        piece.im_scale *= scale;
+        BFFT_TRY(bfft_pieces_add(b, &seen->pieces, &piece));
+    }
+    return BFFT_OK;
 }
 
 bfft_status bfft_step_view(bfft_builder *b, const bfft_step *step, bfft_side side,
                            const bfft_field *field, bfft_field *seen)
 {
+    if (step->packings[side])
+        return view_packed(b, step, side, field, seen);
     double scale = side == BFFT_INPUT ? bfft_step_input_scale(step) : 1;
     *seen = *field;
     if (step->windows[side].count == 0 && scale == 1)
@@ -75,6 +119,9 @@ bfft_box bfft_box_after(const bfft_box *box, const bfft_step *step)
     bfft_box after = *box;
     if (step->line.kind != BFFT_LINE_COPY)
         after.upper[step->line.dim] = bfft_step_extent(step, BFFT_OUTPUT);
+    count_lines(&after, step->packings[BFFT_INPUT]);
+    if (step->packings[BFFT_OUTPUT] && step->packings[BFFT_OUTPUT]->line_dim >= 0)
+        after.upper[step->packings[BFFT_OUTPUT]->line_dim] = 1;
     return after;
 }
 

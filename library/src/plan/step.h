@@ -12,6 +12,17 @@ typedef struct bfft_step_modulation {
     bool chirp, conjugate, linear;
 } bfft_step_modulation;
 
+/* On the side of a step that is nearer to lists of modes, the field has only the elements that
+ * lead to one. Those of all the step's lines then lie side by side along its dimension. */
+typedef struct bfft_packing {
+    int64_t extent; /* of that dimension, on that side */
+    /* On the other side the lines are counted along this dimension, which has the extent 1 on the
+     * packed one. It is -1 if there is just one line for each entry of the other dimensions. */
+    int line_dim;
+    int64_t line_count;
+    const bfft_table *table;
+} bfft_packing;
+
 /* The arrays of two are for the step's inputs and its results. */
 typedef struct bfft_step {
     bfft_line line;
@@ -20,6 +31,7 @@ typedef struct bfft_step {
     bool unfactored;        /* it was chosen to fit in a kernel, and must stay as it is */
     bool leads_plane;       /* it was chosen to share a pass with the next step */
     bfft_window windows[2]; /* outside the step, the field has only these entries */
+    const bfft_packing *packings[2];
     /* With an op here, the step is the centre of a round trip: the line, that op, and the inverse
      * line. A meeting starts as a step of its own, along the coupled dimension. Its stage may then
      * fuse it with the steps on either side. */
@@ -66,11 +78,20 @@ static inline int64_t bfft_step_positions(const bfft_step *step, bfft_side side)
 /* How many of those positions the field has. */
 static inline int64_t bfft_step_extent(const bfft_step *step, bfft_side side)
 {
+    if (step->packings[side])
+        return step->packings[side]->extent;
     return step->windows[side].count ? step->windows[side].count : bfft_step_positions(step, side);
 }
 
-/* A step's source or target as its line sees it: the entries of the window are at their positions,
- * and the input is scaled. */
+/* Whether the step finds that side, which is `field`, through a lookup. */
+static inline bool bfft_step_is_packed(const bfft_step *step, bfft_side side,
+                                       const bfft_field *field)
+{
+    return step->packings[side] || bfft_pieces_are_packed(&field->pieces);
+}
+
+/* A step's source or target as its line sees it: the entries of a window or a packing
+ * are at their positions, and the input is scaled. */
 bfft_status bfft_step_view(bfft_builder *b, const bfft_step *step, bfft_side side,
                            const bfft_field *field, bfft_field *seen);
 /* The step of an axis between two operands, one of which may be the middle of a round trip. */
@@ -79,6 +100,8 @@ bfft_step bfft_axis_step(const bfft_transform *transform, bfft_side start, bfft_
 bfft_step bfft_meeting_step(const bfft_transform *transform);
 /* The dimensions that a cell must span for these steps. */
 bfft_dims bfft_steps_dims(const bfft_step *steps, int count);
+/* All positions of a step's lines on one side, in a cell that it takes as `box`. */
+bfft_box bfft_box_of_lines(const bfft_box *box, const bfft_step *step, bfft_side side);
 /* What a step makes of a cell's box. */
 bfft_box bfft_box_after(const bfft_box *box, const bfft_step *step);
 /* The shape of what a step makes of a field. */

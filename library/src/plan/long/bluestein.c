@@ -28,8 +28,9 @@ static int64_t next_smooth_length(int64_t least)
 static bfft_status split_line(bfft_builder *b, const bfft_task *task, const bfft_box *box,
                               bfft_split *split)
 {
-    return task->has_home ? bfft_split_of_cell(b, (bfft_cell){*box, task->home.place}, split)
-                          : bfft_split_evenly(b, box, ~bfft_dim(task->steps[0].line.dim), split);
+    return task->has_home
+               ? bfft_split_of_cell(b, (bfft_cell){.box = *box, .place = task->home.place}, split)
+               : bfft_split_evenly(b, box, ~bfft_dim(task->steps[0].line.dim), split);
 }
 
 /* The kernel is filled from k - j = 1 - n on. This sees each value at its own position. */
@@ -87,7 +88,7 @@ static bfft_status add_kernel_spectrum(bfft_builder *b, const bfft_task *task,
                                        .source = kernel,
                                        .target = *spectrum,
                                        .has_home = task->has_home,
-                                       .home = {shape.box, task->home.place},
+                                       .home = {.box = shape.box, .place = task->home.place},
                                        .setup = true,
                                        .step_count = 1,
                                        .steps = {step}});
@@ -151,7 +152,7 @@ static bfft_status multiply_in_place(bfft_builder *b, const bfft_field *data,
                                              .source = part,
                                              .target = part,
                                              .has_home = true,
-                                             .home = {piece->box, piece->place},
+                                             .home = {.box = piece->box, .place = piece->place},
                                              .step_count = 1,
                                              .steps = {multiply}}));
     }

@@ -1,12 +1,13 @@
 /* Choosing how to break up a long line. A DFT is factored, or if it has no small factor, becomes a
- * convolution. A cosine or sine transform becomes a DFT. A complex round trip within a cell is
- * factored too, and any other becomes its three parts. */
+ * convolution. A cosine or sine transform becomes a DFT. A complex convolution within a cell is
+ * factored too, and any other round trip becomes its three parts. */
 #include "plan/long/long_line.h"
 
 #include "plan/long/bluestein.h"
 #include "plan/long/factor.h"
 #include "plan/long/parts.h"
 #include "plan/long/trig.h"
+#include "plan/long/unpack.h"
 
 /* Here the spectrum does pass through memory, in the same boxes as the multiplier. */
 static bfft_status expand_round_trip(bfft_builder *b, const bfft_task *task, bfft_tasks *parts)
@@ -23,8 +24,8 @@ static bfft_status expand_round_trip(bfft_builder *b, const bfft_task *task, bff
     bfft_step backward = {.line = bfft_line_inverse(&step->line), .scale = 1 / growth};
 
     bfft_shape shape = bfft_shape_after(&task->source.shape, &forward);
-    bfft_cell cell = {bfft_box_with_range(&task->home.box, dim, 0, shape.box.upper[dim]),
-                      task->home.place};
+    bfft_cell cell = {.box = bfft_box_with_range(&task->home.box, dim, 0, shape.box.upper[dim]),
+                      .place = task->home.place};
     bfft_split split = {1, &cell};
     if (!task->has_home)
         BFFT_TRY(bfft_field_split(b, step->multiplier, &split));
@@ -66,6 +67,9 @@ static bfft_status open_windows(bfft_builder *b, const bfft_task *task, bfft_tas
 
 bfft_status bfft_long_line_expand(bfft_builder *b, const bfft_task *task, bfft_tasks *parts)
 {
+    if (bfft_step_is_packed(task->steps, BFFT_INPUT, &task->source) ||
+        bfft_step_is_packed(task->steps, BFFT_OUTPUT, &task->target))
+        return bfft_unpack_expand(b, task, parts);
     bfft_task *whole;
     BFFT_POOL_NEW(b->scratch, whole, 1);
     BFFT_TRY(open_windows(b, task, whole));

@@ -5,7 +5,7 @@
 
 #include "plan/emit.h"
 #include "plan/long/long_line.h"
-#include "plan/lower/link.h"
+#include "plan/lower/ghost_blocks.h"
 #include "plan/lower/slabs.h"
 #include "plan/lower/stage.h"
 
@@ -86,7 +86,8 @@ static bfft_status copy_blocks(bfft_builder *b, const bfft_field *field, const b
             continue;
         bfft_piece *piece = &field->pieces.items[i];
         bfft_field stored = {field->shape, {1, piece}}, moving = {field->shape, blocks[i]};
-        BFFT_TRY(bfft_passes_add(b, &copy, 1, &(bfft_cell){piece->box, piece->place},
+        BFFT_TRY(bfft_passes_add(b, &copy, 1,
+                                 &(bfft_cell){.box = piece->box, .place = piece->place},
                                  into_blocks ? &stored : &moving, into_blocks ? &moving : &stored));
     }
     return BFFT_OK;
@@ -106,9 +107,10 @@ static bfft_status add_stage_chunk(bfft_builder *b, const bfft_link *link, const
         if (link->from.blocks[i].count == 0)
             continue;
         const bfft_cell *cell = &stage->split.cells[i];
-        *next = (bfft_progress){.cell = {bfft_link_chunk_of(link, i, &cell->box), cell->place},
-                                .from = {.shape = *entry},
-                                .to = {*link->shape, link->from.blocks[i]}};
+        *next = (bfft_progress){
+            .cell = {.box = bfft_link_chunk_of(link, i, &cell->box), .place = cell->place},
+            .from = {.shape = *entry},
+            .to = {*link->shape, link->from.blocks[i]}};
         BFFT_TRY(bfft_pieces_add_within(b, &next->from.pieces, &loads[i], &next->cell.box));
         next++;
     }
@@ -131,11 +133,13 @@ static bfft_status add_link(bfft_builder *b, bfft_link *link, const bfft_stage *
         BFFT_TRY(bfft_link_open_chunk(b, link, chunk));
         BFFT_TRY(stage ? add_stage_chunk(b, link, stage, entry, loads, one_way)
                        : copy_blocks(b, link->from.field, link->from.blocks, true));
+        BFFT_TRY(bfft_duplicates_fill(b, link));
         BFFT_TRY(bfft_link_close_chunk(b, link));
         if (arriving && link->to.field)
             BFFT_TRY(copy_blocks(b, link->to.field, arriving, false));
     }
-    return link->to.field ? copy_blocks(b, link->to.field, link->to.blocks, false) : BFFT_OK;
+    return link->to.field ? copy_blocks(b, link->to.field, link->to.blocks, false)
+                          : bfft_addends_sum(b, link);
 }
 
 /* None of the stages is spread. */

@@ -58,7 +58,8 @@ bfft_status bfft_landing_make(bfft_builder *b, const bfft_shape *shape, const bf
             for (int d = 0; d < BFFT_BOX_DIMS; d++)
                 piece.stride[d] /= d == halved ? 1 : 2;
             last_modes.cells[last_modes.count++] =
-                (bfft_cell){bfft_box_with_range(&piece.box, halved, room, room + 1), piece.place};
+                (bfft_cell){.box = bfft_box_with_range(&piece.box, halved, room, room + 1),
+                            .place = piece.place};
         }
         BFFT_TRY(bfft_pieces_add(b, &pieces, &piece));
     }

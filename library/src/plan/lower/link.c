@@ -18,6 +18,7 @@
 typedef struct overlap {
     int from_place, to_place;
     int from_cell, to_cell;
+    bool addend, duplicate; /* it comes from ghosts; it goes to them */
 } overlap;
 
 /* The regions of one place. Each has its own lifetime. */
@@ -34,7 +35,8 @@ typedef struct bfft_linker {
     overlap *overlaps;
     bool *travels;        /* for each cell of `from`: part of it goes to another rank */
     bfft_pieces *reached; /* for each cell of `from`: what it stores straight into the field */
-    bool between_ranks;   /* other ranks know of this link, and may have blocks in it */
+    bfft_ghost_blocks reached_ghosts; /* the same, for the ghosts of the field */
+    bool between_ranks;               /* other ranks know of this link, and may have blocks in it */
 
     /* Of the open chunk. */
     int chunk;
@@ -54,11 +56,21 @@ static int compare_overlaps(const void *left, const void *right)
     return a->from_cell != b->from_cell ? a->from_cell - b->from_cell : a->to_cell - b->to_cell;
 }
 
+/* Next to a stored field, each layer of ghosts keeps to itself. Elsewhere it joins the others. */
 static bfft_status add_overlap(void *context, int from_cell, int to_cell)
 {
     linker *l = context;
-    overlap found = {l->link->from.split->cells[from_cell].place,
-                     l->link->to.split->cells[to_cell].place, from_cell, to_cell};
+    const bfft_cell *from = &l->link->from.split->cells[from_cell],
+                    *to = &l->link->to.split->cells[to_cell];
+    bool keeps_layers = l->link->from.field || l->link->to.field;
+    if (keeps_layers && from->role.layer != to->role.layer)
+        return BFFT_OK;
+    overlap found = {from->place,
+                     to->place,
+                     from_cell,
+                     to_cell,
+                     keeps_layers ? from->role.ghost : from->role.layer != 0,
+                     keeps_layers ? to->role.ghost : to->role.layer != 0};
     l->travels[from_cell] |=
         !bfft_is_local(l->b, found.from_place) || !bfft_is_local(l->b, found.to_place);
     BFFT_POOL_APPEND(l->b->scratch, l->overlaps, l->overlap_count, found);
@@ -94,9 +106,56 @@ static bfft_status find_overlaps(linker *l)
 }
 
 typedef struct brick_choice {
-    int buffer; /* 0 for none, or else one too high */
-    bool mixed; /* the cell also needs data from elsewhere */
+    int buffer;     /* 0 for none, or else one too high */
+    bool mixed;     /* the cell also needs data from elsewhere */
+    bool read_back; /* ghosts will be copied from what it stores */
 } brick_choice;
+
+static bfft_status add_ghost_block(const linker *l, bfft_ghost_blocks *blocks, const overlap *o,
+                                   const bfft_piece *piece)
+{
+    BFFT_POOL_APPEND(l->b->scratch, blocks->items, blocks->count,
+                     ((bfft_ghost_block){o->from_cell, o->to_cell, l->chunk, *piece}));
+    return BFFT_OK;
+}
+
+/* The part of a stored piece that a cell reaches. From there on it is a piece like any other. */
+static bfft_piece reach_piece(const bfft_piece *piece, const bfft_cell *cell)
+{
+    bfft_piece part = bfft_piece_clip(piece, &cell->box);
+    part.role = (bfft_role){0};
+    return part;
+}
+
+/* Ghosts have copies of their own, so those on the cell's place never need a block. */
+static bfft_status reach_ghosts(linker *l, brick_choice *choices)
+{
+    const bfft_link *link = l->link;
+    int left = 0;
+    for (int i = 0; i < l->overlap_count; i++) {
+        overlap o = l->overlaps[i];
+        if (o.duplicate)
+            choices[o.from_cell].read_back = true;
+        if (o.from_place != o.to_place || !(o.addend || o.duplicate)) {
+            l->overlaps[left++] = o;
+            continue;
+        }
+        bfft_piece part = o.addend ? reach_piece(&link->from.field->pieces.items[o.from_cell],
+                                                 &link->to.split->cells[o.to_cell])
+                                   : reach_piece(&link->to.field->pieces.items[o.to_cell],
+                                                 &link->from.split->cells[o.from_cell]);
+        BFFT_TRY(add_ghost_block(l, o.addend ? &l->link->addends : &l->reached_ghosts, &o, &part));
+    }
+    l->overlap_count = left;
+    return BFFT_OK;
+}
+
+static bool can_reach(const bfft_piece *piece, const brick_choice *choice, bool callbacks)
+{
+    if (choice->read_back && (callbacks || piece->re_scale != 1))
+        return false;
+    return choice->buffer == piece->buffer + 1 && !(callbacks && choice->mixed);
+}
 
 /* A cell reaches a stored field itself, with no block between, where that lies on its own place.
  * But a pass runs one callback a side, so it reaches only one of the user's bricks. And a callback
@@ -108,6 +167,7 @@ static bfft_status reach_field(linker *l, bfft_side side)
     bool callbacks = l->b->problem->operands[side].callbacks;
     brick_choice *choices;
     BFFT_POOL_NEW(l->b->scratch, choices, end->split->count);
+    BFFT_TRY(reach_ghosts(l, choices));
     for (int round = 0; round < 2; round++) {
         int left = 0;
         for (int i = 0; i < l->overlap_count; i++) {
@@ -124,9 +184,9 @@ static bfft_status reach_field(linker *l, bfft_side side)
             if (here && piece->user && !choice->buffer)
                 choice->buffer = piece->buffer + 1;
             bool chosen = here && choice->buffer == piece->buffer + 1;
-            choice->mixed |= !chosen;
-            if (round == 1 && (piece->user ? chosen && !(callbacks && choice->mixed) : here)) {
-                bfft_piece part = bfft_piece_clip(piece, &end->split->cells[cell].box);
+            choice->mixed |= !chosen && !o.addend && !o.duplicate;
+            if (round == 1 && here && (!piece->user || can_reach(piece, choice, callbacks))) {
+                bfft_piece part = reach_piece(piece, &end->split->cells[cell]);
                 BFFT_TRY(bfft_pieces_add(
                     l->b, side == BFFT_INPUT ? &l->link->loads[cell] : &l->reached[cell], &part));
             } else {
@@ -202,7 +262,9 @@ static bfft_status add_block(linker *l, const overlap *o, const bfft_box *box)
         BFFT_TRY(place_block(l, &block, bytes, o->to_place, region, &t.to_offset));
         t.to_buffer = *region;
     }
-    if (to) {
+    if (to && o->addend) {
+        BFFT_TRY(add_ghost_block(l, &link->addends, o, &block));
+    } else if (to) {
         BFFT_TRY(bfft_pieces_add(b, &link->to.blocks[o->to_cell], &block));
         BFFT_TRY(bfft_pieces_add(b, &link->loads[o->to_cell], &block));
     }
@@ -211,7 +273,8 @@ static bfft_status add_block(linker *l, const overlap *o, const bfft_box *box)
         t.from_buffer = from->sent;
     }
     if (from)
-        BFFT_TRY(bfft_pieces_add(b, &link->from.blocks[o->from_cell], &block));
+        BFFT_TRY(o->duplicate ? add_ghost_block(l, &link->duplicates, o, &block)
+                              : bfft_pieces_add(b, &link->from.blocks[o->from_cell], &block));
     if (o->from_place == o->to_place)
         return BFFT_OK;
     /* A direct store waits until the memory is released, and is followed by a signal. */
@@ -236,13 +299,43 @@ static void note_link(bfft_builder *b, const bfft_link *link)
     bfft_split_note(b, link->to.split, shape->ndim);
 }
 
+static bool has_ghosts(const bfft_split *split)
+{
+    for (int i = 0; i < split->count; i++)
+        if (split->cells[i].role.ghost || split->cells[i].role.layer)
+            return true;
+    return false;
+}
+
+/* Whether every block stays within its cell, as all ranks can tell. */
+static bool stays_in_cells(const bfft_link *link)
+{
+    if (!link->from.field && !link->to.field)
+        return bfft_split_equal(link->from.split, link->to.split) && !has_ghosts(link->to.split) &&
+               !has_ghosts(link->from.split);
+    const bfft_split *stored = link->from.field ? link->from.split : link->to.split,
+                     *staged = link->from.field ? link->to.split : link->from.split;
+    int count = 0;
+    for (const bfft_cell *part = stored->cells; part < stored->cells + stored->count; part++) {
+        count += !part->role.ghost;
+        if (count > staged->count)
+            return false;
+        const bfft_cell *cell = &staged->cells[count - 1];
+        bfft_box bounds = part->role.ghost ? cell->box : part->box;
+        bfft_box_enclose(&bounds, &part->box);
+        if (part->place != cell->place || !bfft_box_equal(&bounds, &cell->box))
+            return false;
+    }
+    return count == staged->count;
+}
+
 static bfft_status bundle_cells(linker *l)
 {
     bfft_builder *b = l->b;
     bfft_link *link = l->link;
     const bfft_split *splits[] = {link->from.split, link->to.split};
     if (splits[0]->count < CELLS_FOR_BUNDLING || splits[1]->count < CELLS_FOR_BUNDLING ||
-        bfft_split_equal(splits[0], splits[1]))
+        bfft_split_equal(splits[0], splits[1]) || has_ghosts(splits[0]) || has_ghosts(splits[1]))
         return BFFT_OK;
     bfft_split *bundles;
     BFFT_POOL_NEW(b->scratch, bundles, BFFT_SIDE_COUNT);
@@ -287,15 +380,13 @@ bfft_status bfft_link_plan(bfft_builder *b, bfft_link *link)
     BFFT_POOL_NEW(b->scratch, l, 1);
     *l = (linker){.b = b, .link = link};
     link->linker = l;
-    l->between_ranks = problem->rank_count > 1 && !b->cell_depth &&
-                       !bfft_split_equal(link->from.split, link->to.split);
-    link->chunk_count =
-        l->between_ranks && !b->setup && b->request->chunks ? b->request->chunks : 1;
+    l->between_ranks = problem->rank_count > 1 && !b->cell_depth && !stays_in_cells(link);
+    link->chunk_count = l->between_ranks && !b->setup ? b->chunk_count : 1;
     b->graph->has_setup_exchanges |= l->between_ranks && b->setup;
     if (l->between_ranks)
         note_link(b, link);
     if (!b->cell_depth)
-        b->first_open_phase = b->graph->phase_count;
+        BFFT_TRY(bfft_phases_open(b));
 
     BFFT_TRY(bundle_cells(l));
     link = l->link;
@@ -369,6 +460,11 @@ static bfft_status add_blocks(linker *l, int chunk)
             BFFT_TRY(bfft_pieces_add_within(b, &link->from.blocks[i], &l->reached[i], &part));
         }
     }
+    /* Each chunk fills only the part of these that its own blocks cover. */
+    link->duplicates = (bfft_ghost_blocks){0};
+    for (int i = 0; i < l->reached_ghosts.count; i++)
+        BFFT_POOL_APPEND(b->scratch, link->duplicates.items, link->duplicates.count,
+                         l->reached_ghosts.items[i]);
     for (int i = 0; i < l->overlap_count; i++) {
         const overlap *o = &l->overlaps[i];
         if (i == 0 || o->from_place != o[-1].from_place || o->to_place != o[-1].to_place)

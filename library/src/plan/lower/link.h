@@ -12,6 +12,17 @@ typedef struct bfft_link_end {
     bfft_pieces *blocks;
 } bfft_link_end;
 
+/* A block that comes from ghosts, or goes to them. */
+typedef struct bfft_ghost_block {
+    int from_cell, to_cell, chunk;
+    bfft_piece piece;
+} bfft_ghost_block;
+
+typedef struct bfft_ghost_blocks {
+    int count;
+    bfft_ghost_block *items;
+} bfft_ghost_blocks;
+
 typedef struct bfft_link {
     /* The caller sets these. */
     bfft_link_end from, to;
@@ -21,6 +32,9 @@ typedef struct bfft_link {
 
     int chunk_count;
     bfft_pieces *loads; /* for each cell of `to`, the blocks of all chunks so far */
+    /* Those blocks tile their cells, so any for ghosts are apart: what the cells of `from` must
+     * also store in the open chunk, and what must be added to the loads. */
+    bfft_ghost_blocks duplicates, addends;
     struct bfft_linker *linker;
 } bfft_link;
 

@@ -36,6 +36,8 @@ bfft_step bfft_meeting_fuse(const bfft_step *steps)
     fused.line = steps[0].line;
     fused.windows[BFFT_INPUT] = steps[0].windows[BFFT_INPUT];
     fused.windows[BFFT_OUTPUT] = steps[2].windows[BFFT_OUTPUT];
+    fused.packings[BFFT_INPUT] = steps[0].packings[BFFT_INPUT];
+    fused.packings[BFFT_OUTPUT] = steps[2].packings[BFFT_OUTPUT];
     fused.input_scale = steps[0].scale * bfft_step_input_scale(&steps[1]);
     fused.scale = steps[1].scale * steps[2].scale;
     return fused;

@@ -87,7 +87,7 @@ bfft_status bfft_replicate_add(bfft_builder *b, const bfft_field *source, const 
             BFFT_TRY(bfft_exchange_add_transfer(b, &exchange, t));
         }
     }
-    b->first_open_phase = graph->phase_count;
+    BFFT_TRY(bfft_phases_open(b));
     if (exchange.transfer_count)
         BFFT_TRY(bfft_node_add(b, &exchange, "allgather"));
 
@@ -95,9 +95,9 @@ bfft_status bfft_replicate_add(bfft_builder *b, const bfft_field *source, const 
     for (int i = 0; i < target->pieces.count; i++) {
         bfft_piece *piece = &target->pieces.items[i];
         if (bfft_is_local(b, piece->place))
-            BFFT_TRY(bfft_passes_add(b, &copy, 1, &(bfft_cell){piece->box, piece->place},
-                                     &gathered[piece->place - first],
-                                     &(bfft_field){target->shape, {1, piece}}));
+            BFFT_TRY(bfft_passes_add(
+                b, &copy, 1, &(bfft_cell){.box = piece->box, .place = piece->place},
+                &gathered[piece->place - first], &(bfft_field){target->shape, {1, piece}}));
     }
     return BFFT_OK;
 }

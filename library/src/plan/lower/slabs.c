@@ -5,6 +5,7 @@
 /* A cell of fewer slabs fits in the cache as it is. With more, the launches cost too much. */
 #define FEWEST_SLABS 4
 #define MOST_SLABS 256
+#define MOST_SLABS_IN_ALL_GROUPS 2048
 
 /* The most that the cell holds before or after any step. */
 static int64_t count_bytes(const bfft_builder *b, bfft_box box, bfft_shape shape,
@@ -30,12 +31,10 @@ static int64_t count_slabs(const bfft_grid *slabs)
 bool bfft_slabs_cut(const bfft_builder *b, const bfft_cell *cell, const bfft_shape *shape,
                     const bfft_step *steps, int step_count, bfft_grid *slabs)
 {
-    bfft_dims lines = 0;
-    for (const bfft_step *step = steps; step < steps + step_count; step++) {
+    bfft_dims lines = bfft_steps_dims(steps, step_count);
+    for (const bfft_step *step = steps; step < steps + step_count; step++)
         if (step->line.kind == BFFT_LINE_COPY || step->leads_plane)
             return false;
-        lines |= bfft_dim(step->line.dim);
-    }
     int64_t room = bfft_rules_of(b, cell->place)->slab_bytes(bfft_limits_of(b, cell->place));
     int64_t bytes = count_bytes(b, cell->box, *shape, steps, step_count);
     for (int i = 0; i < BFFT_BOX_DIMS; i++) {
@@ -50,7 +49,9 @@ bool bfft_slabs_cut(const bfft_builder *b, const bfft_cell *cell, const bfft_sha
         slabs->parts[dim] = (int)bfft_ceil_div(extent, thickness);
         bytes = layer * thickness;
     }
-    return bytes <= room && count_slabs(slabs) >= FEWEST_SLABS && count_slabs(slabs) <= MOST_SLABS;
+    return bytes <= room && count_slabs(slabs) >= FEWEST_SLABS &&
+           count_slabs(slabs) <= MOST_SLABS &&
+           count_slabs(slabs) * b->group_count <= MOST_SLABS_IN_ALL_GROUPS;
 }
 
 /* The field may have other extents than the slab along its lines. */

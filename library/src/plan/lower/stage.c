@@ -93,7 +93,7 @@ static bfft_status find_rest(bfft_builder *b, const bfft_progress *p, const bfft
 static bool is_contiguous(const bfft_pieces *pieces, int dim)
 {
     for (int i = 0; i < pieces->count; i++)
-        if (bfft_abs(pieces->items[i].stride[dim]) > 1)
+        if (bfft_abs(pieces->items[i].stride[dim]) > 1 || pieces->items[i].packed.table)
             return false;
     return true;
 }
@@ -101,7 +101,7 @@ static bool is_contiguous(const bfft_pieces *pieces, int dim)
 static bool is_plain(const bfft_step *step)
 {
     return step->line.kind != BFFT_LINE_COPY && !step->unfactored &&
-           !bfft_step_is_round_trip(step) &&
+           !bfft_step_is_round_trip(step) && !step->packings[0] && !step->packings[1] &&
            step->modulations[0].modulation.kind == BFFT_MODULATE_NONE &&
            step->modulations[1].modulation.kind == BFFT_MODULATE_NONE;
 }
@@ -110,7 +110,7 @@ static bool is_plainly_reached(const bfft_builder *b, const bfft_pieces *pieces,
 {
     for (int i = 0; i < pieces->count; i++) {
         const bfft_piece *piece = &pieces->items[i];
-        if (piece->format != BFFT_STORAGE_NATIVE || piece->imaginary ||
+        if (piece->format != BFFT_STORAGE_NATIVE || piece->imaginary || piece->packed.table ||
             (piece->user && b->problem->operands[side].callbacks))
             return false;
     }
@@ -126,15 +126,17 @@ static bool is_long(const bfft_builder *b, const bfft_progress *p, const bfft_st
         return false;
     if (bfft_step_keeps_parts_apart(b, step, &p->from.shape))
         return true;
+    bfft_box lines = bfft_box_of_lines(&p->cell.box, step, BFFT_INPUT);
     bfft_line_query query = {
         .line = step->line,
         .real = p->from.shape.real,
         .round_trip = bfft_step_is_round_trip(step),
-        .contiguous = is_contiguous(&p->from.pieces, dim) && is_contiguous(&target->pieces, dim),
+        .contiguous = !step->packings[0] && !step->packings[1] &&
+                      is_contiguous(&p->from.pieces, dim) && is_contiguous(&target->pieces, dim),
         .plain = is_plain(step) && !step->windows[0].count && !step->windows[1].count &&
                  is_plainly_reached(b, &p->from.pieces, BFFT_INPUT) &&
                  is_plainly_reached(b, &target->pieces, BFFT_OUTPUT),
-        .lines = bfft_box_volume_without(&p->cell.box, bfft_dim(dim))};
+        .lines = bfft_box_volume_without(&lines, bfft_dim(dim))};
     return !bfft_rules_of(b, place)->takes_line(bfft_limits_of(b, place), &query);
 }
 

@@ -120,6 +120,18 @@ static bfft_status follow_other_side(bfft_builder *b, bfft_side side, const bfft
     return BFFT_OK;
 }
 
+/* A spectrum has whole sticks, and real space has all other transformed axes whole. */
+static void choose_beside_lists(const bfft_problem *problem, bfft_side side, const bfft_box *field,
+                                bfft_box *boxes)
+{
+    const bfft_transform *transform = &problem->transform;
+    bfft_dims all = bfft_transformed_axes(transform), sticks = bfft_dim(problem->stick_axis);
+    bfft_dims whole =
+        bfft_transform_is_round_trip(transform) || all == sticks ? sticks : all & ~sticks;
+    const bfft_dims wishes[] = {whole | ~all, whole};
+    split_afresh(problem, side, field, wishes, BFFT_COUNT_OF(wishes), boxes);
+}
+
 /* Split axes are the slowest, so that the passes next to this side work within planes. The last
  * axis stays the fastest, so that no pass has to transpose. With only two axes, kernels that
  * transpose freely do better to keep their lines contiguous. */
@@ -146,8 +158,10 @@ bfft_status bfft_layout_fastest(const bfft_problem *problem, const bfft_request 
     bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
     bfft_box field = bfft_transform_side_box(&problem->transform, side);
     bfft_status status = BFFT_OK;
-    if (problem->operands[other].bricks.count == 0 ||
-        problem->transform.layouts[other] == BFFT_LAYOUT_REPLICATED) {
+    if (problem->operands[other].listing.lists) {
+        choose_beside_lists(problem, side, &field, boxes);
+    } else if (problem->operands[other].bricks.count == 0 ||
+               problem->transform.layouts[other] == BFFT_LAYOUT_REPLICATED) {
         choose_first_side(problem, side, &field, boxes);
     } else {
         bfft_pool scratch = {0};

@@ -249,6 +249,18 @@ static bfft_status add_way_back(bfft_builder *b, const bfft_split *to, bfft_dims
     return BFFT_OK;
 }
 
+/* Each stage takes at least one axis, a round trip takes them twice, and ghosts may add a copy. */
+bfft_status bfft_route_start(bfft_builder *b, bfft_route *route)
+{
+    const bfft_transform *transform = &b->problem->transform;
+    int room = transform->ndim << bfft_transform_is_round_trip(transform);
+    for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++)
+        room += bfft_transform_ghost_axes(transform, side) != 0;
+    route->count = 0;
+    BFFT_POOL_NEW(b->scratch, route->stages, room);
+    return BFFT_OK;
+}
+
 bfft_status bfft_route_find(bfft_builder *b, bfft_side start, const bfft_split *from,
                             const bfft_split *to, bfft_dims kept, bfft_route *route)
 {
@@ -256,9 +268,7 @@ bfft_status bfft_route_find(bfft_builder *b, bfft_side start, const bfft_split *
     bool round_trip = bfft_transform_is_round_trip(transform);
     search s =
         search_start(transform, start, round_trip ? BFFT_MIDDLE : (bfft_side)!start, kept, route);
-    /* Each stage takes at least one axis, and a round trip takes them twice. */
-    route->count = 0;
-    BFFT_POOL_NEW(b->scratch, route->stages, transform->ndim << round_trip);
+    BFFT_TRY(bfft_route_start(b, route));
     bool meets = bfft_transform_coupled_axis(transform) >= 0;
     if (round_trip && (s.todo || meets)) {
         BFFT_TRY(add_stages(b, &s, from, NULL));
