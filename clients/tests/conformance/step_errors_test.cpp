@@ -109,8 +109,13 @@ TEST(StepErrors, ListsOnASideThatIsNoComplexSpectrum)
     expect_no_lists(Problem(forward64, {8}), BFFT_INPUT);
     expect_no_lists(Problem(backward64, {8}), BFFT_OUTPUT);
     expect_no_lists(Problem({BFFT_R2R, BFFT_F32}, {8}).with_axes({BFFT_AXIS_DCT2}), BFFT_OUTPUT);
-    expect_no_lists(Problem(forward64, {8}).with_batch(0), BFFT_OUTPUT);
     expect_no_lists(round_trip(forward64), BFFT_OUTPUT);
+
+    const int64_t index = 0;
+    const bfft_list list = {1, 1, &index, {}, {}};
+    const auto add = [&](bfft_desc *desc) { return bfft_desc_add_list(desc, BFFT_OUTPUT, &list); };
+    EXPECT_TRUE(refused(try_changing(Problem(forward64, {8}).with_batch(0), add), BFFT_ERR_ARGUMENT,
+                        {"output", "spectrum"}));
 }
 
 TEST(StepErrors, ListsWithWhatTheyExclude)

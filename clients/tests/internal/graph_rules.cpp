@@ -120,8 +120,11 @@ private:
     void verify_waits(const bfft_tree_node &pass, int buffer) const
     {
         const int *const end = pass.waits + pass.wait_count;
-        for (int index = 0; &graph_.nodes[index] != &pass; index++) {
+        int followers = 0;
+        for (auto index = static_cast<int>(&pass - graph_.nodes) - 1;
+             index >= 0 && followers < exchanges_until_done; index--) {
             const bfft_tree_node &earlier = graph_.nodes[index];
+            followers += job_.is_between_ranks(earlier) ? 1 : 0;
             for (int i = 0; i < earlier.transfer_count && earlier.setup == pass.setup; i++)
                 if (share_bytes(buffer, earlier.transfers[i].from_buffer) ||
                     share_bytes(buffer, earlier.transfers[i].to_buffer))

@@ -199,19 +199,22 @@ std::pair<bfft_side, int> Job::owner_of(int rank, int buffer) const
     return {found.operand, found.brick};
 }
 
-int Job::exchange_count() const
+bool Job::is_between_ranks(const bfft_tree_node &node) const
 {
     const auto leaves_rank = [&](const bfft_transfer &transfer) {
         return rank_of(transfer.from_place) != rank_of(transfer.to_place);
     };
+    return !node.setup &&
+           std::any_of(node.transfers, node.transfers + node.transfer_count, leaves_rank);
+}
+
+int Job::exchange_count() const
+{
     int most = 0;
     for (const bfft_graph &graph : graphs) {
         int count = 0;
-        for (const bfft_tree_node *node = graph.nodes; node < graph.nodes + graph.node_count;
-             node++)
-            if (!node->setup &&
-                std::any_of(node->transfers, node->transfers + node->transfer_count, leaves_rank))
-                count++;
+        for (int index = 0; index < graph.node_count; index++)
+            count += is_between_ranks(graph.nodes[index]) ? 1 : 0;
         most = std::max(most, count);
     }
     return most;
@@ -264,8 +267,16 @@ int64_t Job::memory_bound() const
             std::max(stretch, (is_mirrored ? 2 : 1) *
                                   (bfft_length_is_rough(bfft_line_logical_length(&line)) ? 2 : 1));
     }
-    // Lists may be nearly empty, but some place still has its part of the whole field.
-    double share = 1.0 / static_cast<double>(places_.size());
+    // With lists, a stick is never cut, and in real space only its axis and the batches are.
+    double share = 0;
+    if (bfft_problem_has_lists(&whole_)) {
+        int64_t planes =
+            problem.transformed_axes().size() > 1 ? problem.lengths[whole_.stick_axis] : 1;
+        for (int axis = 0; axis < problem.ndim(); axis++)
+            planes *= problem.axes[axis] == BFFT_AXIS_BATCH ? problem.lengths[axis] : 1;
+        const int64_t lines = product(problem.lengths) / problem.lengths[whole_.stick_axis];
+        share = 1.0 / static_cast<double>(std::min(planes, lines));
+    }
     for (const bfft_side side : both_sides) {
         const bfft_brick_list &list = whole_.operands[side].bricks;
         std::vector<int64_t> counts(places_.size());

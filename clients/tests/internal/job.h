@@ -23,6 +23,10 @@ Machine cpu_machine();
 // The least that a device may offer, so that short lines already need factors of factors.
 Machine smallest_machine();
 
+// An execution has only two exchanges between ranks in flight. The planner counts on far less: a
+// node need not wait for an exchange that so many of those have followed.
+constexpr int exchanges_until_done = 64;
+
 // Failures throw.
 class Job
 {
@@ -46,6 +50,7 @@ public:
     const bfft_brick &brick_of(int rank, bfft_side side, int index) const;
     // The side and the brick behind one of the user's buffers.
     std::pair<bfft_side, int> owner_of(int rank, int buffer) const;
+    bool is_between_ranks(const bfft_tree_node &node) const;
     // The most exchanges between ranks that any rank takes part in.
     int exchange_count() const;
     // What all ranks send to others in one execution.

@@ -73,6 +73,7 @@ TEST(PlannedSteps, WholeLinesCostNoMoreExchangesThanAConvolution)
             Problem problem =
                 sending(Problem(r2c64, {48, 48, 48})).with_grid(BFFT_INPUT, parts, ranks);
             problem.convolving(BFFT_MULTIPLIER_REAL, Callbacks::detached);
+            problem.named_halved_axis = axis == 2 ? 1 : 2;
             const int plain = exchanges(problem, ranks);
             EXPECT_LE(exchanges(problem.with_coupled(axis), ranks), plain) << problem.to_string();
         }
@@ -115,6 +116,7 @@ TEST(PlannedSteps, LinesWithNoListedModeAreNotSent)
     }
 }
 
+// There are at most 256 groups, so past that the groups themselves grow.
 TEST(PlannedSteps, WorkMemoryStopsGrowingWithTheBatch)
 {
     const auto bands = [](int64_t count, int ranks) {
@@ -129,11 +131,14 @@ TEST(PlannedSteps, WorkMemoryStopsGrowingWithTheBatch)
     for (const int ranks : {1, 2, 6})
         for (const std::function<Problem(int64_t, int)> &make :
              {std::function(+bands), std::function(+fields)}) {
-            const Problem large = make(16384, ranks);
-            const Job job(large, ranks);
-            verify_structure(job);
-            EXPECT_LE(job.library_bytes(), Job(make(1024, ranks), ranks).library_bytes() * 11 / 10)
-                << large.to_string();
+            const auto bytes = [&](int64_t count) {
+                const Job job(make(count * ranks, ranks), ranks);
+                verify_structure(job);
+                return job.library_bytes();
+            };
+            const std::string name = make(1, ranks).to_string();
+            EXPECT_LE(bytes(1024), bytes(128) * 11 / 10) << name;
+            EXPECT_LE(bytes(16384), 16384L * 32 * 32 * 32 * 16 / 100) << name;
         }
 }
 

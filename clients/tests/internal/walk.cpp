@@ -26,7 +26,7 @@ class Walk
 public:
     Walk(const Job &job, bool setup, const Job::PassVisitor &pass, const Job::TransferVisitor &move)
         : job_(job), setup_(setup), pass_(pass), move_(move), next_(job.graphs.size()),
-          pending_(job.graphs.size())
+          pending_(job.graphs.size()), started_(job.graphs.size())
     {
     }
 
@@ -38,6 +38,10 @@ public:
             return !pending_[rank].empty() && finish_through(rank, graph.node_count);
         const bfft_tree_node &node = graph.nodes[next_[rank]];
         if (node.setup == setup_) {
+            std::vector<int> &started = started_[rank];
+            if (started.size() > exchanges_until_done &&
+                !finish_through(rank, started[started.size() - exchanges_until_done - 1]))
+                return false;
             for (int i = 0; i < node.wait_count; i++)
                 if (graph.nodes[node.waits[i]].kind == BFFT_NODE_EXCHANGE &&
                     !finish_through(rank, node.waits[i]))
@@ -46,6 +50,8 @@ public:
                 pass_(rank, node);
             for (int i = 0; i < node.transfer_count; i++)
                 start(rank, node, node.transfers[i]);
+            if (job_.is_between_ranks(node))
+                started.push_back(next_[rank]);
         }
         next_[rank]++;
         return true;
@@ -105,6 +111,7 @@ private:
     const Job::TransferVisitor &move_;
     std::vector<int> next_;
     std::vector<std::deque<Pending>> pending_;
+    std::vector<std::vector<int>> started_; // each rank's exchanges with others
     // By sender, receiver, and which of the two has started the message.
     std::map<std::array<int, 3>, std::deque<std::shared_ptr<Message>>> unmatched_;
 };
