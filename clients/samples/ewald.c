@@ -247,10 +247,9 @@ static int run(int64_t n, int rank)
                sqrt(error / size), madelung);
     bfft_exec_destroy(m.exec);
     bfft_plan_destroy(m.plan);
-    /* On the coarsest mesh the splines give about two digits, and they gain ORDER bits when it is
-     * halved. */
-    return sqrt(error / size) < 1e-10 + 0.1 * pow(8 / (double)n, ORDER) ? EXIT_SUCCESS
-                                                                        : EXIT_FAILURE;
+    /* The splines give three digits on 8 points, and their error falls as N to the power -ORDER. */
+    const double limit = 1e-11 + 1e-3 * pow(8 / (double)n, ORDER);
+    return sqrt(error / size) < limit ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)

@@ -25,7 +25,9 @@ typedef struct hamiltonian {
     bool is_real;
     int64_t count;       /* of this rank's modes */
     int64_t (*modes)[3]; /* with room for all of its sticks */
-    double *kinetic, *potential;
+    double *kinetic;
+    int brick_count; /* of the potential */
+    double **potential;
     double ceiling; /* above every level */
     bfft_plan *plan;
     bfft_exec *exec;
@@ -83,14 +85,13 @@ static void create_plan(hamiltonian *h, int64_t n)
     check(bfft_exec_create(&h->exec, h->plan));
 }
 
-/* The plan decides which part of the potential each rank holds, and in what order. */
-static void set_potential(hamiltonian *h, int64_t n, double box)
+static void set_potential(hamiltonian *h, int brick, int64_t n, double box)
 {
     bfft_brick b;
     int64_t bytes;
-    check(bfft_plan_get_brick(h->plan, BFFT_MULTIPLIER, 0, &b));
-    check(bfft_plan_get_buffer_bytes(h->plan, BFFT_MULTIPLIER, 0, &bytes));
-    h->potential = allocate(bytes, 1);
+    check(bfft_plan_get_brick(h->plan, BFFT_MULTIPLIER, brick, &b));
+    check(bfft_plan_get_buffer_bytes(h->plan, BFFT_MULTIPLIER, brick, &bytes));
+    h->potential[brick] = allocate(bytes, 1);
     for (int64_t x = b.lower[1]; x < b.upper[1] && bytes > 0; x++)
         for (int64_t y = b.lower[2]; y < b.upper[2]; y++)
             for (int64_t z = b.lower[3]; z < b.upper[3]; z++) {
@@ -101,9 +102,9 @@ static void set_potential(hamiltonian *h, int64_t n, double box)
                     at += (index[axis] - b.lower[1 + axis]) * b.stride[1 + axis];
                     value += pow(box * ((double)index[axis] / (double)n - 0.5), 2) / 2;
                 }
-                h->potential[at] = value;
+                h->potential[brick][at] = value;
             }
-    check(bfft_exec_set_multiplier(h->exec, 0, h->potential));
+    check(bfft_exec_set_multiplier(h->exec, brick, h->potential[brick]));
 }
 
 static void create_hamiltonian(hamiltonian *h, int64_t n, bool is_real)
@@ -119,7 +120,11 @@ static void create_hamiltonian(hamiltonian *h, int64_t n, bool is_real)
             h->kinetic[i] += pow(2 * pi * mode / box, 2) / 2;
         }
     create_plan(h, n);
-    set_potential(h, n, box);
+    /* The plan decides which bricks of the potential each rank holds, if any. */
+    h->brick_count = bfft_plan_brick_count(h->plan, BFFT_MULTIPLIER);
+    h->potential = (double **)allocate(h->brick_count, sizeof *h->potential);
+    for (int brick = 0; brick < h->brick_count; brick++)
+        set_potential(h, brick, n, box);
 }
 
 static void apply(const hamiltonian *h, const double complex *psi, double complex *h_psi)
@@ -225,7 +230,9 @@ static int run(int64_t n, int rank)
         bfft_plan_destroy(h.plan);
         free(h.modes);
         free(h.kinetic);
-        free(h.potential);
+        for (int brick = 0; brick < h.brick_count; brick++)
+            free(h.potential[brick]);
+        free((void *)h.potential);
     }
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
