@@ -16,7 +16,7 @@ endif()
 
 add_executable(brickfft-test-gpu)
 bfft_add_test_sources(brickfft-test-gpu gpu.cpp cache_test.cpp device_test.cpp memory_test.cpp
-  simulator_test.cpp passes_test.cpp streams_test.cpp targets_test.cpp versions_test.cpp)
+  simulator_test.cpp passes_test.cpp streams_test.cpp targets_test.cpp variants.c versions_test.cpp)
 target_link_libraries(brickfft-test-gpu PRIVATE brickfft_objects brickfft_simulator_core test_main)
 target_compile_definitions(brickfft-test-gpu PRIVATE BFFT_HIP_MAJOR="${BFFT_HIP_MAJOR}")
 add_dependencies(brickfft-test-gpu brickfft_simulator)

@@ -1,9 +1,11 @@
 // The targets for kernels: launches, sectors and banks on the simulator; spills with the real
 // compiler for BRICKFFT_TEST_ARCHITECTURE, which needs no GPU.
 #include "gpu.h"
+#include "harness/steps.h"
 
 extern "C" {
 #include "kernels/kinds.h"
+#include "variants.h"
 }
 
 #ifdef BFFT_HAVE_CUDA
@@ -122,6 +124,59 @@ int launches_on_hopper(const Problem &problem)
     return bfft_plan_kernel_count(compile_only(problem, "sm_90").get());
 }
 
+// The nonlinear term of a flow: velocity and vorticity go in, and their cross product comes out.
+Problem cross_product(const Shape &grid)
+{
+    Shape lengths = grid;
+    lengths.insert(lengths.begin(), 6);
+    Problem problem = whole(c2r64, lengths).with_coupled(0);
+    problem.convolving(BFFT_MULTIPLIER_REAL, Callbacks::detached);
+    lengths.front() = 3;
+    lengths.back() = lengths.back() / 2 + 1;
+    return problem.with_extents(BFFT_OUTPUT, lengths);
+}
+
+// Ewald's mesh: one field goes in, and three come out.
+Problem gradient(Transform transform, Shape lengths)
+{
+    lengths.insert(lengths.begin(), 3);
+    Problem problem = whole(transform, lengths).with_coupled(0);
+    lengths.front() = 1;
+    problem.with_extents(BFFT_INPUT, lengths);
+    return problem.convolving(BFFT_MULTIPLIER_REAL, Callbacks::stored);
+}
+
+// Whole lines between two walls.
+Problem channel(Transform transform, int64_t periodic, int64_t across)
+{
+    return whole(transform, {periodic, across, periodic})
+        .with_coupled(1)
+        .convolving(BFFT_MULTIPLIER_REAL, Callbacks::stored);
+}
+
+// How many of a plan's kernels have a name that starts so.
+int count_kernels(const Plan &plan, const std::string &start)
+{
+    int count = 0;
+    for (int i = 0; i < bfft_plan_kernel_count(plan.get()); i++) {
+        bfft_kernel_info info{};
+        require(bfft_plan_get_kernel(plan.get(), i, &info), "get_kernel");
+        count += std::string(info.name).rfind(start, 0) == 0;
+    }
+    return count;
+}
+
+testing::AssertionResult has_middle(const Problem &problem, int launches, const std::string &kernel,
+                                    bool through_memory)
+{
+    const Plan plan = compile_only(problem, CurrentGpu(0).gpu.target.architecture);
+    const std::string text = bfft_plan_describe(plan.get());
+    return testing::AssertionResult(
+               bfft_plan_kernel_count(plan.get()) == launches && count_kernels(plan, kernel) == 1 &&
+               (text.find("goes through memory") != std::string::npos) == through_memory)
+           << text;
+}
+
 using Targets = SimulatedTest;
 
 class RealCompiler : public testing::Test
@@ -144,6 +199,18 @@ protected:
             EXPECT_EQ(info.spill_bytes, 0) << info.name;
             EXPECT_LE(info.shared_bytes, target.shared_bytes) << info.name;
         }
+    }
+
+    void expect_no_spills_with(const Problem &problem, const std::string &statements) const
+    {
+        const Plan plan = compile_only(problem, architecture);
+        expect_no_spills(problem, plan);
+        const std::string source =
+            "void bfft_multiply(const bfft_span *s, void *values, void *) {" + statements + "}";
+        ASSERT_EQ(bfft_exec_set_multiply_source(make_exec(plan).get(), 0, source.c_str(), nullptr),
+                  BFFT_OK)
+            << bfft_last_error();
+        EXPECT_EQ(spill_bytes_with_callbacks(plan.get()), 0) << problem.to_string();
     }
 
     const char *const architecture = getenv("BRICKFFT_TEST_ARCHITECTURE");
@@ -244,6 +311,25 @@ TEST_F(Targets, FewestPassesAreOnlyACandidate)
     EXPECT_EQ(launches_on_hopper(fewest(spread)), 4);
 }
 
+TEST_F(Targets, TheMiddleCostsNoLaunchWhereTheTileFits)
+{
+    for (const int64_t side : {128, 384, 512})
+        EXPECT_TRUE(
+            has_middle(cross_product({side, side, side}), 5, "bfft_meet_6_to_3_c2r", false));
+    EXPECT_TRUE(has_middle(gradient(r2c64, {128, 128, 128}), 5, "bfft_meet_1_to_3_forward", false));
+    EXPECT_TRUE(has_middle(channel(r2c64, 32, 65), 3, "bfft_meet_65_to_65_forward", false));
+    for (const Transform transform : {backward64, c2r64})
+        EXPECT_TRUE(
+            has_middle(bands_on_a_sphere(transform, 8, 64, 1, 1), 5, "bfft_convolve", false));
+}
+
+TEST_F(Targets, AMiddleThatDoesNotFitGoesThroughMemory)
+{
+    EXPECT_TRUE(has_middle(cross_product({16, 2048}), 5, "bfft_meet_6_f64", true));
+    EXPECT_TRUE(has_middle(channel(r2c64, 128, 257), 5, "bfft_meet_257_f64", true));
+    EXPECT_TRUE(solves(channel(r2c64, 40, 257).with_executions(1)));
+}
+
 TEST_F(Targets, ThePlansCountsAreThoseOfTheRunningKernels)
 {
     std::vector<Problem> problems = awkward_rows(256);
@@ -266,6 +352,48 @@ TEST_F(Targets, ThePlansCountsAreThoseOfTheRunningKernels)
         EXPECT_NEAR(counted.store_sector_use, run.store_sector_use, 0.03);
         EXPECT_NEAR(counted.bank_conflicts, run.bank_conflicts, 0.03);
     }
+}
+
+TEST_F(Targets, TheCountsOfAMiddleAreThoseOfTheRunningKernel)
+{
+    const Problem fields = gradient(forward32, {48, 64}).with_batch(2);
+    Problem lines = whole(forward64, {64, 40}).with_batch(0).with_coupled(1);
+    lines.convolving(BFFT_MULTIPLIER_REAL, Callbacks::stored);
+    const Problem bands =
+        batch_problem(c2r32, 64, 128).with_shared(0).convolving(BFFT_MULTIPLIER_REAL);
+    for (Problem problem : {cross_product({32, 128}).with_batch(1), fields, lines, bands}) {
+        SCOPED_TRACE(problem.to_string());
+        sim_measure_start(0);
+        EXPECT_TRUE(solves(problem.with_executions(1)));
+        const sim_efficiency run = sim_measure_stop();
+        const sim_efficiency counted = counted_efficiency(problem);
+        EXPECT_NEAR(counted.load_sector_use, run.load_sector_use, 0.03);
+        EXPECT_NEAR(counted.store_sector_use, run.store_sector_use, 0.03);
+        EXPECT_NEAR(counted.bank_conflicts, run.bank_conflicts, 0.03);
+        EXPECT_LE(run.bank_conflicts, 1.25);
+    }
+}
+
+TEST_F(Targets, BytesOfMeetingsListsAndGhostsAreCounted)
+{
+    const auto bytes_of = [](const Problem &problem) {
+        const Plan plan = make_plan(problem);
+        std::array<int64_t, 2> bytes{};
+        for (int i = 0; i < bfft_plan_kernel_count(plan.get()); i++) {
+            bfft_kernel_counts counts{};
+            require(bfft_plan_get_kernel_counts(plan.get(), i, &counts), "get_kernel_counts");
+            bytes = {bytes[0] + counts.loaded_bytes, bytes[1] + counts.stored_bytes};
+        }
+        return bytes;
+    };
+    using Bytes = std::array<int64_t, 2>;
+    EXPECT_EQ(bytes_of(cross_product({32})), (Bytes{6 * 17 * 16, 3 * 17 * 16}));
+    // The list has three modes, and its table an entry for each of the 16 positions.
+    const Problem listed = whole(backward64, {16}).with_list(BFFT_INPUT, 0, {0, 15, 7});
+    EXPECT_EQ(bytes_of(listed), (Bytes{3 * 16 + 16 * 4, 16 * 16}));
+    // Each of two ghosts is loaded with its owner, and their sum is stored.
+    const Bytes sums = bytes_of(whole(forward64, {16}).with_ghosts(BFFT_INPUT, 0, {2, 0, true}));
+    EXPECT_EQ(sums[0] - sums[1], 2 * 16);
 }
 
 TEST_F(Targets, BytesAreCountedOnceAnAccess)
@@ -402,6 +530,35 @@ TEST_F(RealCompiler, CompilesSolversWithoutSpills)
                 << bfft_last_error();
         }
     }
+}
+
+TEST_F(RealCompiler, CompilesMeetingsWithoutSpills)
+{
+    for (const int64_t points : {128, 512})
+        expect_no_spills_with(cross_product({points}), R"(
+            double *v = (double *)values, x = v[1] * v[5] - v[2] * v[4], y = v[2] * v[3] - v[0] * v[5];
+            v[2] = v[0] * v[4] - v[1] * v[3], v[0] = x, v[1] = y;)");
+    expect_no_spills_with(gradient(forward64, {128, 64, 64}).with_batch(2).with_batch(3), R"(
+        bfft_complex *v = (bfft_complex *)values, z = v[0];
+        for (int e = 0; e < 3; e++) {
+            double k = s->index[e + 1] * ((double *)s->buffer)[s->offset];
+            v[e].re = -k * z.im, v[e].im = k * z.re;
+        })");
+    expect_no_spills_with(channel(forward64, 128, 257).with_batch(0).with_batch(2), R"(
+        double *v = (double *)values;
+        for (int i = 2; i < 2 * 257; i++)
+            v[i] -= v[i - 2] / (i + s->index[0]);)");
+}
+
+TEST_F(RealCompiler, CompilesListsAndGhostsWithoutSpills)
+{
+    Problem bands = batch_problem(c2r64, 256, 128).with_shared(0);
+    bands.convolving(BFFT_MULTIPLIER_REAL).with_list(BFFT_INPUT, 0, {0, 5, 2});
+    expect_no_spills(bands, compile_only(bands, architecture));
+    const Problem halo = whole(forward32, {4}).with_ghosts(BFFT_INPUT, 0, {2, 2, true});
+    const Plan plan = compile_only(halo, architecture);
+    EXPECT_GT(count_kernels(plan, "bfft_add"), 0);
+    expect_no_spills(halo, plan);
 }
 
 TEST_F(RealCompiler, CompilesCallbacksAndGivesTheirLineNumbers)

@@ -88,8 +88,8 @@ static int64_t most_points(const bfft_line *line)
     return bfft_length_is_rough(length) ? 5 * length / 2 : points;
 }
 
-/* A block holds the lines of all entries. Strided ones need neighbours that fill a sector, and
- * mirrors and mixes take half of the registers. */
+/* A block holds the lines of all entries, and mirrors and mixes take half of the registers. Strided
+ * lines may use only half of each sector, since that still moves less than three passes would. */
 static bool takes_meeting(const bfft_limits *limits, const bfft_meeting_query *query)
 {
     int64_t tile_bytes = limits->max_strided_length * BFFT_SECTOR_BYTES;
@@ -99,7 +99,7 @@ static bool takes_meeting(const bfft_limits *limits, const bfft_meeting_query *q
     int64_t room =
         limits->max_tile_points / (bfft_line_is_real(line) || bfft_line_is_trig(line) ? 2 : 1);
     if (!query->around->contiguous)
-        room = bfft_min(room, limits->max_strided_length);
+        room = bfft_min(room, 2 * limits->max_strided_length);
     return query->coupled.length <= room / most_points(line);
 }
 
