@@ -170,15 +170,18 @@ void for_each_listed(const Problem &problem, bfft_side side, const Visit &visit)
 
 void add_lone_conjugates(const Problem &problem, std::vector<Exact> &values)
 {
+    const Shape kept = problem.extents(BFFT_INPUT);
     const Shape whole = problem.whole_extents(BFFT_INPUT);
     std::vector<bool> is_listed(values.size());
-    for_each_listed(problem, BFFT_INPUT,
-                    [&](const Element &mode) { is_listed[mode.position] = true; });
     for_each_listed(problem, BFFT_INPUT, [&](const Element &mode) {
-        const std::optional<int64_t> conjugate = conjugate_of(problem, whole, mode.position);
-        if (conjugate && !is_listed[*conjugate])
-            values[*conjugate] = std::conj(values[mode.position]);
+        is_listed[whole_position(problem, BFFT_INPUT, kept, whole, mode.position)] = true;
     });
+    for (int64_t position = 0; position < static_cast<int64_t>(values.size()); position++) {
+        const std::optional<int64_t> conjugate =
+            is_listed[position] ? conjugate_of(problem, whole, position) : std::nullopt;
+        if (conjugate && !is_listed[*conjugate])
+            values[*conjugate] = std::conj(values[position]);
+    }
 }
 
 // Adds up all that the buffers hold, and the energy of those terms.
