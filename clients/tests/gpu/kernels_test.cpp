@@ -11,7 +11,6 @@ extern "C" {
 
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <cstring>
 #include <memory>
 
@@ -203,9 +202,9 @@ protected:
         make_random_pass(made, random_, between(0, 1) ? BFFT_F64 : BFFT_F32, shape, features);
         SCOPED_TRACE(describe(made));
         if (made.pass.precision == BFFT_F64)
-            check_as<double>(made, 1e-15L);
+            check_as<double>(made);
         else
-            check_as<float>(made, 5e-7L);
+            check_as<float>(made);
     }
 
 private:
@@ -241,7 +240,7 @@ private:
         driver().synchronize(0, nullptr);
     }
 
-    template <class Real> void check_as(const PassCase &given, long double tolerance)
+    template <class Real> void check_as(const PassCase &given)
     {
         Arrays buffers;
         Arrays marks;
@@ -262,18 +261,7 @@ private:
             const std::vector<Real> reals = buffers.get<Real>(b, given.buffers[b].size());
             after.emplace_back(reals.begin(), reals.end());
         }
-        const std::vector<StoredReal> expected = reference_results(given);
-        // A few results may all be small by chance, while their errors follow the inputs' size.
-        long double norm = expected.size() < 16 ? given.pass.ops[0].line.length : 0;
-        long double error = 0;
-        for (const StoredReal &real : expected) {
-            double &found = after[real.buffer][real.index];
-            error += (found - real.value) * (found - real.value);
-            norm += real.value * real.value;
-            found = given.buffers[real.buffer][real.index];
-        }
-        EXPECT_LE(std::sqrt(error), tolerance * std::sqrt(norm));
-        EXPECT_TRUE(after == given.buffers) << "memory outside the store's view changed";
+        check_results(given, reference_results(given), after);
     }
 
     std::mt19937_64 random_{static_cast<uint64_t>(settings().seed * 3 + settings().backend)};

@@ -2,6 +2,7 @@
 #include "gpu.h"
 
 #include <filesystem>
+#include <numeric>
 
 namespace
 {
@@ -37,11 +38,27 @@ bfft_status set_store(const Exec &exec, int brick, const std::string &code, void
     return bfft_exec_set_store_ltoir(exec.get(), brick, code.data(), code.size(), user);
 }
 
+std::string runnable_callbacks()
+{
+    return on_simulator() ? SIM_LTOIR_MAGIC + read_file(CALLBACKS_SOURCE)
+                          : built_callbacks(".fatbin");
+}
+
+Problem three_entries_that_meet()
+{
+    Problem problem = Problem(forward64, {3, 64}).on_devices(1, 1).with_coupled(0);
+    return problem.convolving(BFFT_MULTIPLIER_REAL).with_flags(BFFT_NORMALIZE);
+}
+
+bfft_status set_multiply(const Exec &exec, const std::string &code)
+{
+    return bfft_exec_set_multiply_ltoir(exec.get(), 0, code.data(), code.size(), nullptr);
+}
+
 // Loads multiply by 4, and stores by -1/2.
 void check_scaled(const Problem &problem, bool store_as_source)
 {
-    const std::string code =
-        on_simulator() ? SIM_LTOIR_MAGIC + read_file(CALLBACKS_SOURCE) : built_callbacks(".fatbin");
+    const std::string code = runnable_callbacks();
     const Plan plan = make_plan(problem);
     Problem expected = problem;
     expected.scale = -2;
@@ -82,6 +99,32 @@ TEST(LtoIr, RunsInOneKernelAndAcrossDevices)
     check_scaled(allowing_callbacks(batch_problem(forward64, 4, 64)), false);
     check_scaled(allowing_callbacks(batch_problem(forward64, 4, 64)), true);
     check_scaled(allowing_callbacks(transposing_problem()), false);
+}
+
+TEST(LtoIr, GetsTheEntriesOfACoupledAxis)
+{
+    SKIP_UNLESS(settings().backend == BFFT_CUDA, "it is for CUDA");
+    const Plan plan = make_plan(three_entries_that_meet());
+    const Exec exec = make_exec(plan);
+    require(set_multiply(exec, runnable_callbacks()), "set_multiply_ltoir");
+    std::array<double, 3 * 128> reals{};
+    std::iota(reals.begin(), reals.end(), 0);
+    void *input = driver().allocate(0, sizeof reals);
+    void *output = driver().allocate(0, sizeof reals);
+    driver().upload(0, input, reals.data(), sizeof reals, nullptr);
+    EXPECT_EQ(bfft_execute(plan.get(), input, output, exec.get()), BFFT_OK) << bfft_last_error();
+    driver().download(0, reals.data(), output, sizeof reals, nullptr);
+    driver().synchronize(0, nullptr);
+    driver().release(0, input);
+    driver().release(0, output);
+    for (size_t i = 0; i < reals.size(); i++)
+        ASSERT_NEAR(reals[i], (i + 128) % reals.size(), 1e-11);
+}
+
+TEST_F(LtoIrLinking, TakesTheCallbackOfACoupledAxis)
+{
+    const Plan meeting = make_plan(three_entries_that_meet().with_option("compile_for", "sm_90"));
+    EXPECT_EQ(set_multiply(make_exec(meeting), fatbin), BFFT_OK) << bfft_last_error();
 }
 
 TEST_F(LtoIrLinking, TakesItAloneOrInAFatbin)

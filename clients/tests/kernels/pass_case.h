@@ -87,3 +87,5 @@ struct StoredReal {
 
 // Every real that the pass stores, by the definition of the DFT.
 std::vector<StoredReal> reference_results(const PassCase &given);
+// Expects those results in the buffers after the pass, and no other change.
+void check_results(const PassCase &given, const std::vector<StoredReal> &expected, Buffers after);

@@ -1,5 +1,8 @@
 #include "pass_case.h"
 
+#include <gtest/gtest.h>
+
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -133,6 +136,16 @@ void apply_middle(const PassCase &given, std::vector<Value> &field)
     });
 }
 
+// The sum of squares that a round trip would give back, if it changed nothing in the middle.
+long double returned_norm(const PassCase &given)
+{
+    long double count = 0;
+    for_each_element(given, BFFT_INPUT, [&](const Element &) { count++; });
+    const long double gain = given.pass.scale * bfft_line_logical_length(&given.pass.ops[0].line);
+    // Inputs are uniform between -1 and 1.
+    return count * gain * gain / 3;
+}
+
 } // namespace
 
 Value mix_entries(const std::vector<Value> &entries, size_t e, const Index &index,
@@ -213,4 +226,24 @@ std::vector<StoredReal> reference_results(const PassCase &given)
             results.push_back({im.buffer, im.index, value.imag() * element.segment.im_scale});
     });
     return results;
+}
+
+void check_results(const PassCase &given, const std::vector<StoredReal> &expected, Buffers after)
+{
+    long double error = 0, norm = 0;
+    for (const StoredReal &real : expected) {
+        double &found = after[real.buffer][real.index];
+        error += (found - real.value) * (found - real.value);
+        norm += real.value * real.value;
+        found = given.buffers[real.buffer][real.index];
+    }
+    // A few results may all be small by chance, while their errors follow the size of the inputs.
+    if (expected.size() < 16)
+        norm += given.pass.ops[0].line.length;
+    // A round trip may store only where it loaded zeros, and then its results cancel.
+    if (given.middle.kind != BFFT_OP_NONE && given.pass.op_count == 2)
+        norm = std::max(norm, returned_norm(given));
+    long double tolerance = given.pass.precision == BFFT_F64 ? 1e-15L : 5e-7L;
+    EXPECT_LE(std::sqrt(error), tolerance * std::sqrt(norm));
+    EXPECT_TRUE(after == given.buffers) << "memory outside the store's view changed";
 }
