@@ -43,6 +43,8 @@ set(simulated_bench ${CMAKE_COMMAND} -E env "LD_LIBRARY_PATH=${SIMULATOR}" BFFT_
 run(0 ${simulated_bench} 6x8 --kind r2c --devices ${BACKEND}:0,${BACKEND}:1,cpu --callbacks
   --verify --rounds 1)
 expect_match(out "say nothing about hardware.*verify +passed")
+run(0 ${simulated_bench} 3x8 --kind r2c --convolve real --axes coupled,dft --in-extents 2x8
+  --devices ${BACKEND}:0 --verify --rounds 1)
 run(1 ${simulated_bench} 8 --devices ${BACKEND}:2)
 expect_match(err "BFFT_ERR_DEVICE")
 
