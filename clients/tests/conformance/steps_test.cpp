@@ -22,6 +22,15 @@ TEST(DeviceSteps, BandsOnASphereShareOnePotential)
         EXPECT_TRUE(solves(bands_on_a_sphere(transform, 3, 10, ranks() + 1, ranks())));
 }
 
+// Where the outer cache has less than 8 MiB, the bands go through in groups.
+TEST(Steps, ManyBands)
+{
+    if (ranks() > 2)
+        GTEST_SKIP() << "needs at most 2 ranks";
+    Problem problem = bands_on_a_sphere(backward64, 251L * ranks(), 16, ranks(), ranks());
+    EXPECT_TRUE(solves(problem.with_executions(2)));
+}
+
 TEST(Steps, WholeLinesBetweenWalls)
 {
     for (const int64_t points : {1, 33, 257, 5000})

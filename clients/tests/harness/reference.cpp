@@ -301,6 +301,8 @@ std::shared_ptr<const Reference> reference_for(const Problem &problem, const Til
     Tiling ghosted;
     if (problem.has_ghosts(BFFT_INPUT))
         ghosted = inputs.empty() ? problem.sides[BFFT_INPUT].added : inputs;
+    if (problem.has_ghosts(BFFT_INPUT) && ghosted.empty())
+        throw std::logic_error("the reference needs the bricks of an input with ghosts");
     const std::lock_guard<std::mutex> lock(mutex);
     const auto key = key_of(problem, ghosted);
     if (!latest || key != latest_key) {

@@ -164,7 +164,8 @@ TEST(Allocation, OnlyAThreadsFirstConcurrentExecutionMakesAny)
             }
             EXPECT_EQ(status, BFFT_OK);
             EXPECT_GT(failing, 3);
-            EXPECT_NO_THROW(execution.verify(*reference_for(problem)));
+            EXPECT_NO_THROW(
+                execution.verify(*reference_for(problem, all_bricks(plan, BFFT_INPUT))));
 
             ledger = {true};
             status = execution.execute(exec.get());

@@ -1,4 +1,5 @@
 // How much a plan holds, and how that grows with the job.
+#include "harness/steps.h"
 #include "harness/testing.h"
 #include "internal/job.h"
 #include "internal/ledger.h"
@@ -59,6 +60,24 @@ Problem huge_problem(int64_t seed)
     return problem.with_option("chunks", below(2) == 0 ? "1" : "4");
 }
 
+// The same as a round trip, with ghosts, and with components or whole lines.
+Problem huge_step(int64_t seed)
+{
+    Problem problem = huge_problem(seed);
+    problem.convolving(BFFT_MULTIPLIER_REAL, Callbacks::detached);
+    for (const bfft_side side : both_sides)
+        for (int axis = 0; axis < problem.ndim() && (seed >> side) % 2 == 0; axis++)
+            problem.with_ghosts(side, axis, {2, 1, seed % 5 != 0});
+    if (seed % 3 == 0) {
+        problem.lengths.push_back(2 + seed % 11 * (seed % 13));
+        problem.axes.push_back(BFFT_AXIS_COUPLED);
+        Shape kept = problem.extents(BFFT_INPUT);
+        kept.back() /= 2;
+        problem.with_extents(both_sides[seed / 3 % 2], kept);
+    }
+    return problem;
+}
+
 Problem rows_to_columns(Transform transform, int64_t bricks, int ranks)
 {
     Problem problem(transform, {2 * bricks, 2 * bricks});
@@ -98,6 +117,20 @@ TEST(Growth, HugeProblemsKeepToTheBound)
     }
 }
 
+TEST(Growth, HugeStepsKeepToTheBound)
+{
+    const auto expect_within_bound = [](const Problem &problem, int ranks) {
+        const Job job(problem, ranks);
+        EXPECT_LE(job.held_bytes(), job.memory_bound())
+            << ranks << " ranks: " << problem.to_string();
+    };
+    for (int64_t seed = settings().seed; seed <= settings().seed + settings().random / 10; seed++)
+        expect_within_bound(huge_step(seed), 1 + static_cast<int>(seed % 7));
+    for (const Transform transform : {backward32, c2r64})
+        for (const int ranks : {1, 5, 24})
+            expect_within_bound(bands_on_a_sphere(transform, 2, 96, ranks, ranks), ranks);
+}
+
 TEST(Growth, TheTotalIsWhatThePlanHoldsAndKeepsToTheBound)
 {
     for (int64_t i = 0; i <= settings().random / 10; i++) {
@@ -105,6 +138,8 @@ TEST(Growth, TheTotalIsWhatThePlanHoldsAndKeepsToTheBound)
         Problem problem = i % 8 == 7 ? huge_problem(seed)
                                      : (i % 2 == 0 ? random_problem : random_solver_problem)(
                                            seed, 1, static_cast<Size>(i % 3));
+        if (i % 5 == 3)
+            problem = random_steps(Steps::everything)(seed, 1, static_cast<Size>(i % 2));
         const Desc desc = make_desc(problem.with_option("threads", "2"));
         bfft_cpu_tables_free_idle();
         ledger = {true};

@@ -128,11 +128,13 @@ TEST(PlannedSteps, WorkMemoryStopsGrowingWithTheBatch)
             .with_grid(BFFT_INPUT, {1, ranks, 1, 1}, ranks)
             .with_grid(BFFT_OUTPUT, {1, 1, ranks, 1}, ranks);
     };
+    Machine machine = cpu_machine();
+    machine.cpu.limits.group_bytes = 4 << 20;
     for (const int ranks : {1, 2, 6})
         for (const std::function<Problem(int64_t, int)> &make :
              {std::function(+bands), std::function(+fields)}) {
             const auto bytes = [&](int64_t count) {
-                const Job job(make(count * ranks, ranks), ranks);
+                const Job job(make(count * ranks, ranks), ranks, machine);
                 verify_structure(job);
                 return job.library_bytes();
             };
@@ -145,11 +147,25 @@ TEST(PlannedSteps, WorkMemoryStopsGrowingWithTheBatch)
 TEST(PlannedSteps, GroupsThatDoNotDivideTheBatch)
 {
     Machine machine = cpu_machine();
-    for (const int64_t bytes : {1, 10000, 30000})
+    for (const int64_t bytes : {1, 1500, 4000})
         for (const Transform transform : {backward64, c2r32}) {
             machine.cpu.limits.group_bytes = bytes;
             Problem problem = bands_on_a_sphere(transform, 23, 8, 3, 3);
+            EXPECT_TRUE(has_choice(Job(problem, 3, machine), "groups")) << bytes;
             EXPECT_TRUE(plans_fit(problem, 3, machine));
             EXPECT_TRUE(plans_fit(problem.in_place(), 3, machine));
         }
+}
+
+// Past the number of exchanges that a node looks back over.
+TEST(PlannedSteps, AHundredGroups)
+{
+    Machine machine = cpu_machine();
+    machine.cpu.limits.group_bytes = machine.gpu.limits.group_bytes = 1;
+    for (const char *exchange : {"p2p", "shared"}) {
+        Problem problem = bands_on_a_sphere(c2r64, 100, 8, 4, 2).with_option("exchange", exchange);
+        EXPECT_GT(Job(problem, 2, machine).exchange_count(), 2 * exchanges_until_done);
+        EXPECT_TRUE(plans_fit(problem, 2, machine));
+        EXPECT_TRUE(plans_fit(on_gpus(problem), 2, machine));
+    }
 }

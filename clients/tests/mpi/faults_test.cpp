@@ -31,6 +31,10 @@ std::vector<Problem> varied_problems()
         problems.push_back(over(exchange));
     // It has exchanges at planning.
     problems.push_back(Problem(forward64, {67}).with_executions(1));
+    // The ranks tell each other of their lists.
+    problems.push_back(over("p2p")
+                           .with_list(BFFT_OUTPUT, 0, {1, 1, 2, 0})
+                           .with_list(BFFT_OUTPUT, ranks() - 1, {-1, 1}));
     return problems;
 }
 
