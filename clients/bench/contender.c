@@ -53,13 +53,12 @@ static bool allocate_array(contender *c, bfft_side side, int brick)
                     : p->in_place           ? BFFT_INPUT
                     : c->shares[side]       ? SLOT_SHARED
                                             : (int)side;
-    const int place_in_pool = brick + (side == BFFT_MULTIPLIER ? 0 : c->first_slot[side]);
     const int64_t shift = c->role == ROLE_BRICKFFT ? p->misalignment : 0;
     /* A load can stall on a store to the same place in another page, which shows in a small
      * transform. So every contender's small input starts a page, and its output the middle of one.
      */
     const bool placed = !a->device->driver && side != BFFT_MULTIPLIER && bytes < SMALL_ARRAY;
-    if (!pool_get(&a->data, a->device, slot_of(c, place_in_pool, use),
+    if (!pool_get(&a->data, a->device, slot_of(c, c->first_slot + brick, use),
                   bytes + c->spare_bytes + shift + (placed ? PAGE : 0),
                   side == BFFT_MULTIPLIER ? POOL_TABLE : POOL_ANYTHING, p->precision))
         return false;

@@ -45,11 +45,10 @@ typedef struct contender {
     /* For half of a convolution: whether this side is the array that it shares with the other half.
      */
     bool shares[2];
-    /* For one of several transforms of a contender: each side's arrays count as if this many bricks
+    /* For one of several transforms of a contender: its arrays count as if this many bricks
      * came before them, and have room behind them. */
-    int first_slot[2];
+    int first_slot;
     int64_t spare_bytes;
-    bool may_destroy_input;
 
     void *state;
     /* One execution; on a GPU it returns early. */

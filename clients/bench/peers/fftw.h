@@ -5,7 +5,7 @@
 #include "peers/peer.h"
 
 /* Values from fftw3.h. */
-enum { FFTW_MEASURE = 0, FFTW_DESTROY_INPUT = 1, FFTW_FORWARD = -1, FFTW_BACKWARD = 1 };
+enum { FFTW_MEASURE = 0, FFTW_FORWARD = -1, FFTW_BACKWARD = 1 };
 
 typedef struct fftw {
     const char *letter; /* that marks the precision in names: "f" or nothing */

@@ -103,8 +103,7 @@ bool fftw_plan_distributed(contender *c, fftw *self)
         return false;
 
     const unsigned flags = (is_transposed(p, BFFT_INPUT) ? TRANSPOSED_IN : 0) |
-                           (is_transposed(p, BFFT_OUTPUT) ? TRANSPOSED_OUT : 0) |
-                           (c->may_destroy_input ? FFTW_DESTROY_INPUT : 0) | FFTW_MEASURE;
+                           (is_transposed(p, BFFT_OUTPUT) ? TRANSPOSED_OUT : 0) | FFTW_MEASURE;
     APPEND(c->name, "%s%s", flags & TRANSPOSED_IN ? ", TRANSPOSED_IN" : "",
            flags & TRANSPOSED_OUT ? ", TRANSPOSED_OUT" : "");
     ptrdiff_t n[BFFT_MAX_DIMS];
