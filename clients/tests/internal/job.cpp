@@ -58,6 +58,20 @@ int number_in(const Problem &problem, const char *option)
     return static_cast<int>(std::strtol(problem.option(option, "").c_str(), nullptr, 10));
 }
 
+// A stick stays on one device, with its batches. In real space, only the stick axis and the batches
+// are cut. With one transformed axis, the batches are all that is cut.
+int64_t most_parts_with_lists(const Problem &problem, int stick_axis)
+{
+    int64_t batches = 1, sticks = 1;
+    for (int axis = 0; axis < problem.ndim(); axis++)
+        batches *= problem.axes[axis] == BFFT_AXIS_BATCH ? problem.lengths[axis] : 1;
+    const Shape transformed = problem.transformed_axes();
+    for (const int64_t axis : transformed)
+        sticks *= axis == stick_axis ? 1 : problem.lengths[axis];
+    return transformed.size() == 1 ? batches
+                                   : std::min(sticks, batches * problem.lengths[stick_axis]);
+}
+
 } // namespace
 
 Machine cpu_machine()
@@ -267,16 +281,10 @@ int64_t Job::memory_bound() const
             std::max(stretch, (is_mirrored ? 2 : 1) *
                                   (bfft_length_is_rough(bfft_line_logical_length(&line)) ? 2 : 1));
     }
-    // With lists, a stick is never cut, and in real space only its axis and the batches are.
-    double share = 0;
-    if (bfft_problem_has_lists(&whole_)) {
-        int64_t planes =
-            problem.transformed_axes().size() > 1 ? problem.lengths[whole_.stick_axis] : 1;
-        for (int axis = 0; axis < problem.ndim(); axis++)
-            planes *= problem.axes[axis] == BFFT_AXIS_BATCH ? problem.lengths[axis] : 1;
-        const int64_t lines = product(problem.lengths) / problem.lengths[whole_.stick_axis];
-        share = 1.0 / static_cast<double>(std::min(planes, lines));
-    }
+    double share =
+        bfft_problem_has_lists(&whole_)
+            ? 1.0 / static_cast<double>(most_parts_with_lists(problem, whole_.stick_axis))
+            : 0;
     for (const bfft_side side : both_sides) {
         const bfft_brick_list &list = whole_.operands[side].bricks;
         std::vector<int64_t> counts(places_.size());

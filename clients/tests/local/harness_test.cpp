@@ -44,3 +44,16 @@ TEST(Harness, NoticesAnElementSeenTwice)
     ASSERT_EQ(execution.execute(exec.get()), BFFT_OK);
     EXPECT_THROW(execution.verify(*reference_for(problem)), std::runtime_error);
 }
+
+TEST(Harness, NoticesWrongGhostsAndLists)
+{
+    const auto ghosted = [](bfft_side side, bool wraps) {
+        return Problem(forward64, {6}).with_ghosts(side, 0, {1, 1, wraps});
+    };
+    expect_noticed(ghosted(BFFT_INPUT, true), ghosted(BFFT_INPUT, false), "element (0)");
+    expect_noticed(ghosted(BFFT_INPUT, false), ghosted(BFFT_INPUT, true), "nan");
+    expect_noticed(ghosted(BFFT_OUTPUT, true), ghosted(BFFT_OUTPUT, false), "the ghost");
+    expect_noticed(ghosted(BFFT_OUTPUT, false), ghosted(BFFT_OUTPUT, true), "must not be written");
+    expect_noticed(Problem(forward64, {6}).with_list(BFFT_OUTPUT, 0, {1, -2}),
+                   Problem(forward64, {6}).with_list(BFFT_OUTPUT, 0, {1, 2}), "element (4)");
+}
