@@ -264,9 +264,10 @@ BFFT_API bfft_status bfft_desc_set_ghosts(bfft_desc *desc, bfft_side side, int a
  * exactly. A side has added bricks or a set layout, not both. */
 BFFT_API bfft_status bfft_desc_add_brick(bfft_desc *desc, bfft_side side, const bfft_brick *brick);
 /** In place of bricks, for a side that is a complex spectrum. A process adds any number of lists,
- * and no mode is in two. Modes in none count as 0 in the input, and are left out of the output. In
- * the input of C2R, a mode whose halved index is 0 or n/2 also stands for its conjugate, unless
- * that is listed too. Such a side has no ghosts, and no smaller extent along a transformed axis. */
+ * and no mode is in two. All ranks together list at least one. Modes in none count as 0 in the
+ * input, and are left out of the output. In the input of C2R, a mode whose halved index is 0 or n/2
+ * also stands for its conjugate, unless that is listed too. Such a side has no ghosts, and no
+ * smaller extent along a transformed axis. */
 BFFT_API bfft_status bfft_desc_add_list(bfft_desc *desc, bfft_side side, const bfft_list *list);
 /** Removes the bricks and lists that this process added to a side. */
 BFFT_API bfft_status bfft_desc_clear_bricks(bfft_desc *desc, bfft_side side);

@@ -49,6 +49,10 @@ static bfft_status copy_other_side(bfft_problem *problem, bfft_side side, bfft_p
 {
     const bfft_transform *transform = &problem->transform;
     bfft_side other = side == BFFT_INPUT ? BFFT_OUTPUT : BFFT_INPUT;
+    if (problem->operands[other].listing.lists) {
+        BFFT_TRY(bfft_lists_check_side(transform, side));
+        problem->operands[side].listing = problem->operands[other].listing;
+    }
     bool in_place = transform->flags & BFFT_IN_PLACE;
     bfft_box field = bfft_transform_side_box(transform, side);
     bfft_box other_field = bfft_transform_side_box(transform, other);
@@ -72,10 +76,6 @@ static bfft_status copy_other_side(bfft_problem *problem, bfft_side side, bfft_p
         BFFT_TRY(resize_brick(problem, side, i, &field, &other_field));
         if (!in_place)
             bfft_brick_set_dense_with_ghosts(transform, side, &list->items[i].brick, NULL);
-    }
-    if (problem->operands[other].listing.lists) {
-        BFFT_TRY(bfft_lists_check_side(transform, side));
-        problem->operands[side].listing = problem->operands[other].listing;
     }
     /* Strides that were only read are now written too, which asks more of them. */
     return in_place ? bfft_bricks_check_added(problem, side, pool) : BFFT_OK;

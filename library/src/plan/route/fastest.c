@@ -4,8 +4,19 @@
 
 #include "geometry/grid.h"
 #include "plan/route/route.h"
+#include "problem/bricks.h"
 
 #include <string.h>
+
+static bool keeps_whole_axes(const bfft_transform *transform, bfft_side side,
+                             const bfft_split *split, const bfft_box *field)
+{
+    for (int axis = 0; axis < transform->ndim; axis++)
+        if ((bfft_transform_whole_axes(transform, side) & bfft_dim(axis)) &&
+            !bfft_split_has_whole(split, axis, field->upper[axis]))
+            return false;
+    return true;
+}
 
 /* Gives each cell an entry of its own place, if there are enough and none is overloaded. */
 static bfft_status fit_into_entries(bfft_builder *b, const bfft_split *split, bfft_side side,
@@ -13,10 +24,8 @@ static bfft_status fit_into_entries(bfft_builder *b, const bfft_split *split, bf
 {
     const bfft_problem *problem = b->problem;
     *fits = false;
-    for (int axis = 0; axis < problem->transform.ndim; axis++)
-        if ((bfft_transform_whole_axes(&problem->transform, side) & bfft_dim(axis)) &&
-            !bfft_split_has_whole(split, axis, field->upper[axis]))
-            return BFFT_OK;
+    if (!keeps_whole_axes(&problem->transform, side, split, field))
+        return BFFT_OK;
     int *free_entry, *next_entry; /* a list of entries for each place; entries are one too high */
     BFFT_POOL_NEW(b->scratch, free_entry, problem->place_count);
     BFFT_POOL_NEW(b->scratch, next_entry, problem->entry_count);
@@ -69,6 +78,22 @@ static void choose_first_side(const bfft_problem *problem, bfft_side side, const
     split_afresh(problem, side, field, wishes, transform->ndim, boxes);
 }
 
+/* The other side has a brick for each entry, and those are whole where the extents differ. */
+static void copy_by_entry(const bfft_problem *problem, bfft_side other, bfft_box *boxes)
+{
+    const bfft_box sizes[] = {bfft_transform_side_box(&problem->transform, other),
+                              bfft_transform_side_box(&problem->transform, (bfft_side)!other)};
+    for (int entry = 0; entry < problem->entry_count; entry++) {
+        boxes[entry] = bfft_brick_box(&problem->operands[other].bricks.items[entry].brick,
+                                      problem->transform.ndim);
+        for (int axis = 0; axis < problem->transform.ndim; axis++)
+            if (sizes[0].upper[axis] != sizes[1].upper[axis])
+                boxes[entry] = bfft_box_with_range(
+                    &boxes[entry], axis, 0,
+                    bfft_box_extent(&boxes[entry], axis) ? sizes[1].upper[axis] : 0);
+    }
+}
+
 /* A round trip comes back to where it began, so its sides are fastest when they are alike. */
 static bfft_status mirror_other_side(bfft_builder *b, bfft_side side, const bfft_box *field,
                                      bfft_box *boxes)
@@ -84,6 +109,12 @@ static bfft_status mirror_other_side(bfft_builder *b, bfft_side side, const bfft
             continue;
         fits = bfft_split_has_whole(&split, axis, source.shape.box.upper[axis]);
         BFFT_TRY(bfft_split_resize(b, &split, axis, field->upper[axis], &split));
+    }
+    fits = fits && keeps_whole_axes(&b->problem->transform, side, &split, field);
+    bfft_layout layout = b->problem->transform.layouts[other];
+    if (fits && (layout == BFFT_LAYOUT_FASTEST || layout == BFFT_LAYOUT_FASTEST_C_ORDER)) {
+        copy_by_entry(b->problem, other, boxes);
+        return BFFT_OK;
     }
     if (fits)
         BFFT_TRY(fit_into_entries(b, &split, side, field, boxes, &fits));
