@@ -65,11 +65,10 @@ static void solve_lines(const bfft_span *span, void *values, void *user)
 {
     const grid *g = user;
     const int64_t step = span->count;
-    int64_t at[2] = {span->index[0], span->index[1]};
     double ratios[MOST_POINTS];
     for (int64_t i = 0; i < span->count; i++) {
-        const int64_t kx = bfft_wavenumber(at[0] + (span->axis == 0 ? i : 0), NX);
-        const int64_t ky = at[1] + (span->axis == 1 ? i : 0);
+        const int64_t kx = bfft_wavenumber(span->index[1] + (span->axis == 1 ? i : 0), NX);
+        const int64_t ky = span->index[2] + (span->axis == 2 ? i : 0);
         const double k2 = (double)(kx * kx + ky * ky);
         double complex *u = (double complex *)values + i, last = 0;
         double ratio = 0;
@@ -86,8 +85,8 @@ static void solve_lines(const bfft_span *span, void *values, void *user)
 /* The exact solution at a point, given by its place in C order, and its Laplacian. */
 static double solution(const grid *g, int64_t point, double *laplacian)
 {
-    const double pi = acos(-1), z = g->z[point % g->points];
-    const int64_t i = point / g->points / NY, j = point / g->points % NY;
+    const double pi = acos(-1), z = g->z[point / NY / NX];
+    const int64_t i = point / NY % NX, j = point % NY;
     const double x = 2 * pi * (double)i / NX, y = 2 * pi * (double)j / NY;
     const double envelope = exp(sin(x) + cos(y) + z), u = envelope * cos(pi * z / 2);
     *laplacian = u * (cos(x) * cos(x) - sin(x) + sin(y) * sin(y) - cos(y) + 1 - pi * pi / 4) -
@@ -95,13 +94,21 @@ static double solution(const grid *g, int64_t point, double *laplacian)
     return u;
 }
 
+/* The axes are z, x and y. With slabs along z, both periodic axes are transformed where the data
+ * lies, and one exchange each way gives the middle its whole lines. */
 static bfft_plan *create_plan(int64_t points, bfft_axis across)
 {
+    int rank, ranks;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const bfft_brick slab = {.lower = {points * rank / ranks},
+                             .upper = {points * (rank + 1) / ranks, NX, NY}};
     bfft_desc *desc;
     bfft_plan *plan;
-    check(bfft_desc_create(&desc, BFFT_R2C, BFFT_F64, 3, (int64_t[]){NX, NY, points}));
+    check(bfft_desc_create(&desc, BFFT_R2C, BFFT_F64, 3, (int64_t[]){points, NX, NY}));
     check(bfft_desc_set_comm(desc, MPI_COMM_WORLD));
-    check(bfft_desc_set_axis(desc, 2, across));
+    check(bfft_desc_set_axis(desc, 0, across));
+    check(bfft_desc_add_brick(desc, BFFT_INPUT, &slab));
     check(bfft_desc_set_convolution(desc, BFFT_MULTIPLIER_REAL));
     check(bfft_desc_set_flags(desc, BFFT_IN_PLACE | BFFT_NORMALIZE));
     check(bfft_plan_create(&plan, desc));
@@ -119,10 +126,9 @@ static double solve(int64_t points)
     check(bfft_exec_create(&exec, plan));
     check(bfft_exec_set_multiply(exec, BFFT_ALL_BRICKS, solve_lines, &g));
 
-    /* By default, each rank has one dense slab. */
     bfft_brick slab;
     check(bfft_plan_get_brick(plan, BFFT_INPUT, 0, &slab));
-    const int64_t first = slab.lower[0] * NY * points, count = slab.upper[0] * NY * points - first;
+    const int64_t first = slab.lower[0] * NX * NY, count = slab.upper[0] * NX * NY - first;
     double *field = allocate(count, sizeof *field);
     for (int64_t i = 0; i < count; i++)
         solution(&g, first + i, &field[i]);
