@@ -1,6 +1,6 @@
 /* Loads and stores through a view that has a lookup. Where all lines of a tile share their entries,
- * a round accesses the rows itself. Otherwise the elements go through the staging array, in runs
- * of those that lie side by side. */
+ * a round or a move accesses the rows itself. Otherwise the elements go through the staging array,
+ * in runs of those that lie side by side. */
 #include "kernels/cpu/region.h"
 
 #include "base/arithmetic.h"
@@ -115,6 +115,48 @@ bool bfft_cpu_look_up_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *til
     return transfer->offsets_valid;
 }
 
+/* How many entries from the first on are side by side in the finder's segment. */
+static int64_t count_run(const finder *f, const int32_t *entries, int64_t weight, int64_t count)
+{
+    int64_t length = 1, most = bfft_min(count, f->end - entries[0] / 2);
+    while (length < most && entries[length * weight] == entries[0] + 2 * length)
+        length++;
+    return length;
+}
+
+bool bfft_cpu_move_listed_rows(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                               bfft_cpu_blocks blocks)
+{
+    const bfft_cpu_port *port = transfer->port;
+    if (!port->rows || !port->plain_lookup || transfer->callback || tile->loose)
+        return false;
+    const int32_t *entries = first_entry(transfer, tile->at[0]);
+    int64_t weight = port->side.view->lookup.weight[port->side.line_dim];
+    finder f = {.transfer = transfer, .at = tile->at[0]};
+    for (int64_t p = 0, end = 1; p < port->count; p = end++) {
+        int32_t entry = entries[p * weight];
+        if (!find(&f, entry)) {
+            while (end < port->count && entries[end * weight] < 0)
+                end++;
+            if (!port->side.store)
+                bfft_cpu_clear_positions(transfer, blocks, p, end);
+            continue;
+        }
+        if (entry % 2 && !port->side.store)
+            return false;
+        end = p + count_run(&f, entries + p * weight, weight, port->count - p);
+        bfft_cpu_region run = {.begin = p,
+                               .end = end,
+                               .origin = address_of(&f, entry),
+                               .step = f.segment->stride[port->side.line_dim],
+                               .line_step = 1,
+                               .real = port->side.view->real,
+                               .element_bytes = port->side.element_bytes};
+        bfft_cpu_move_region(transfer, tile, &run, blocks, port->slots, port->side.store);
+    }
+    return true;
+}
+
 static void scale_values(const bfft_cpu_side *side, const bfft_segment *segment, double factor,
                          char *values, int64_t count)
 {
@@ -166,9 +208,7 @@ static void exchange_in_runs(finder *f, const int32_t *entries, int64_t weight, 
         length = 1;
         if (!find(f, entry))
             continue;
-        int64_t most = bfft_min(count - k, f->end - entry / 2);
-        while (length < most && entries[(k + length) * weight] == entry + 2 * length)
-            length++;
+        length = count_run(f, entries + k * weight, weight, count - k);
         exchange_run(f, entry, side->line_dim, length, values + k * side->element_bytes);
     }
 }

@@ -95,10 +95,7 @@ static void clear_gaps(const bfft_cpu_transfer *transfer, bfft_cpu_blocks blocks
     for (int s = 0; s <= view->segment_count; s++) {
         int64_t begin = s ? view->segments[s - 1].end : 0;
         int64_t end = s < view->segment_count ? view->segments[s].begin : port->count;
-        for (int64_t b = 0; b < blocks.count && begin < end; b++)
-            transfer->sweep->kernels->clear(
-                (bfft_cpu_values){blocks.work + b * blocks.pitch, port->slots + begin}, end - begin,
-                port->takes_reals ? 1 : 2);
+        bfft_cpu_clear_positions(transfer, blocks, begin, end);
     }
 }
 
@@ -118,6 +115,8 @@ void bfft_cpu_load_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *
         memset(blocks.work, 0, (size_t)(blocks.count * blocks.pitch));
     else if (port->gaps && !by_round)
         clear_gaps(transfer, blocks);
+    if (port->listed && bfft_cpu_move_listed_rows(transfer, tile, blocks))
+        return;
     for (int s = 0; s < count_regions(transfer->port); s++) {
         bfft_cpu_region where = bfft_cpu_find_region(transfer, layout, &view->segments[s]);
         if (indirect)
@@ -141,6 +140,8 @@ void bfft_cpu_store_tile(const bfft_cpu_transfer *transfer, const bfft_cpu_tile 
     bfft_cpu_staging layout = bfft_cpu_staging_of(transfer, tile);
     bfft_cpu_blocks blocks = {transfer->scratch + sweep->results_at, sweep->block_bytes,
                               tile->blocks};
+    if (transfer->port->listed && bfft_cpu_move_listed_rows(transfer, tile, blocks))
+        return;
     if (transfer->port->arithmetic)
         bfft_cpu_apply_arithmetic(transfer, tile, blocks.work, transfer->scratch + sweep->spare_at);
     for (int s = 0; s < count_regions(transfer->port); s++) {

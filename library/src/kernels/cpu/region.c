@@ -124,3 +124,13 @@ void bfft_cpu_move_region(const bfft_cpu_transfer *transfer, const bfft_cpu_tile
         blocks.work += transfer->sweep->kernels->vector_bytes;
     }
 }
+
+void bfft_cpu_clear_positions(const bfft_cpu_transfer *transfer, bfft_cpu_blocks blocks,
+                              int64_t begin, int64_t end)
+{
+    const bfft_cpu_port *port = transfer->port;
+    for (int64_t b = 0; b < blocks.count && begin < end; b++)
+        transfer->sweep->kernels->clear(
+            (bfft_cpu_values){blocks.work + b * blocks.pitch, port->slots + begin}, end - begin,
+            port->takes_reals ? 1 : 2);
+}

@@ -61,6 +61,9 @@ bfft_cpu_move_fn bfft_cpu_find_move(const bfft_cpu_kernels *kernels, const bfft_
 void bfft_cpu_move_region(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
                           const bfft_cpu_region *where, bfft_cpu_blocks blocks,
                           const int32_t *slots, bool store);
+/* Sets positions [begin, end) of a load to 0. */
+void bfft_cpu_clear_positions(const bfft_cpu_transfer *transfer, bfft_cpu_blocks blocks,
+                              int64_t begin, int64_t end);
 
 /* ---- port.c ---- */
 
@@ -75,6 +78,9 @@ void bfft_cpu_exchange_runs(const bfft_cpu_transfer *transfer, const bfft_cpu_ti
 /* As bfft_cpu_find_rows, for the rows in the view itself. */
 bool bfft_cpu_look_up_rows(bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
                            bfft_cpu_rows *rows);
+/* Between such rows and the blocks. Returns false if it cannot, and then has stored nothing. */
+bool bfft_cpu_move_listed_rows(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
+                               bfft_cpu_blocks blocks);
 /* Between the view and all positions in the staging array. */
 void bfft_cpu_exchange_listed(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
                               bfft_cpu_staging layout, const bfft_cpu_region *staged);
