@@ -120,6 +120,18 @@ static void add_up_phases(view_bytes *phases, const bfft_graph *graph)
     }
 }
 
+/* How many bytes are accessed through each view of a pass before any of them comes round again. */
+static void find_field_bytes(const bfft_graph *graph, const bfft_tree_node *node,
+                             const view_bytes phase, view_bytes bytes)
+{
+    for (bfft_side role = 0; role < BFFT_OPERAND_COUNT; role++) {
+        const bfft_view *view = &node->pass.views[role];
+        bool in_slab = view->segment_count > 0 && graph->buffers[view->segments->buffer].in_slab;
+        bytes[role] =
+            node->setup || in_slab ? bfft_pass_view_bytes(&node->pass, role) : phase[role];
+    }
+}
+
 static bfft_status prepare_nodes(bfft_program *program)
 {
     const bfft_job *job = &program->job;
@@ -135,9 +147,10 @@ static bfft_status prepare_nodes(bfft_program *program)
             BFFT_TRY(bfft_transfers_prepare(&prepared->transfers, job, node, program->gpu_aware,
                                             staging));
         } else if (!bfft_device_is_gpu(bfft_program_device(program, node->place))) {
-            BFFT_TRY(bfft_cpu_pass_create(&prepared->cpu_pass, &node->pass,
-                                          node->setup ? NULL : phases[node->phase], program->isa,
-                                          program->threads));
+            view_bytes field_bytes;
+            find_field_bytes(job->graph, node, phases[node->setup ? 0 : node->phase], field_bytes);
+            BFFT_TRY(bfft_cpu_pass_create(&prepared->cpu_pass, &node->pass, field_bytes,
+                                          program->isa, program->threads));
             program->scratch_bytes =
                 bfft_max(program->scratch_bytes, bfft_cpu_pass_scratch_bytes(prepared->cpu_pass));
         }

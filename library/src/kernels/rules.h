@@ -29,10 +29,9 @@ typedef struct bfft_limits {
     int64_t max_rough_length;   /* of a rough line that is not folded; at least 64 */
 
     int64_t group_bytes; /* of one place's share of a group of a batch */
-
-    /* These two are a GPU's. */
-    int64_t max_tile_points; /* the complex numbers that one block can hold */
     int64_t slab_bytes;
+
+    int64_t max_tile_points; /* the complex numbers that one block of a GPU can hold */
 
     /* The rest are a CPU's. A contiguous line fills its vectors by itself if its complex length has
      * a factor from `min_fold_radix` to 16. Any other is at most `max_unfolded_length` long. */
@@ -113,6 +112,8 @@ typedef struct bfft_rules {
     bool transposes_freely;
     /* A plane and a copy are quicker than two passes along lines. */
     bool prefers_planes;
+    /* Slabs are only for the passes around a meeting. */
+    bool slabs_surround_meetings;
     /* Three steps may go into two planes, each with a factor of the middle one. */
     bool shares_axes;
     /* Store callbacks are quick only along the rows of a brick. */

@@ -35,6 +35,7 @@ typedef struct bfft_builder {
     /* Above 0, the builder is working within one cell, and other ranks know nothing of what it
      * does. */
     int cell_depth;
+    bool in_slab;         /* that cell is a slab */
     int first_open_phase; /* a new node joins a phase of its name from this one on */
     /* Each value that the first group gave that, so that later groups join the same phases. */
     int opening_count, next_opening;

@@ -24,6 +24,7 @@ typedef struct bfft_buffer {
     int64_t bytes;             /* of a region */
     int64_t offset;            /* of a region, in its arena */
     int first_node, last_node; /* that use it; -1 if none does */
+    bool in_slab;              /* it holds a slab between two passes, and so stays in the cache */
     /* A buffer of the user's has these. */
     bfft_side operand;
     int brick;

@@ -23,6 +23,8 @@ bfft_limits bfft_cpu_limits(bfft_isa isa, bfft_precision precision)
         .max_rough_length = kept / (4 * kernels->vector_bytes),
         /* A group's fields then stay in the outer cache from one pass to the next. */
         .group_bytes = sizes.outer,
+        /* The outer cache holds a slab and its results. */
+        .slab_bytes = sizes.outer / 2,
         .min_fold_radix = bfft_min(kernels->lanes, 8),
         .max_unfolded_length = kept / (4 * kernels->vector_bytes),
         .min_lines = kernels->lanes,
@@ -123,6 +125,11 @@ static bool takes_meeting(const bfft_limits *limits, const bfft_meeting_query *q
            limits->max_plane_bytes / position_bytes / bfft_line_output_count(&around->line);
 }
 
+static int64_t slab_bytes(const bfft_limits *limits)
+{
+    return limits->slab_bytes;
+}
+
 static bool shuns_brick(const bfft_limits *limits, const bfft_rest_query *query)
 {
     /* What lies between the elements, such as a vector field's other components, would move too. */
@@ -153,6 +160,9 @@ const bfft_rules bfft_cpu_rules = {
     .takes_line = takes_line,
     .takes_plane = takes_plane,
     .takes_meeting = takes_meeting,
+    .slab_bytes = slab_bytes,
+    /* Planes serve other passes, but a meeting has no plane. */
+    .slabs_surround_meetings = true,
     .shuns_brick = shuns_brick,
     .pass_seconds = bfft_nominal_pass_seconds,
     .pad_stride = pad_stride,

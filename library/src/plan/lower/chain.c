@@ -16,8 +16,11 @@ static bfft_status run_in_parts(bfft_builder *b, const bfft_task *task)
     bfft_tasks parts = {0};
     BFFT_TRY((task->kind == BFFT_TASK_SLABS ? bfft_slabs_expand : bfft_long_line_expand)(b, task,
                                                                                          &parts));
+    bool was_in_slab = b->in_slab;
+    b->in_slab |= task->kind == BFFT_TASK_SLABS;
     for (int i = 0; i < parts.count; i++)
         BFFT_TRY(run_task(b, &parts.items[i]));
+    b->in_slab = was_in_slab;
     return BFFT_OK;
 }
 

@@ -1,5 +1,5 @@
 /* Slabs are cut along the dimensions that are slower than all their lines, so each is a few long
- * runs of memory. */
+ * runs of memory. Those around a meeting may be cut along any other but that of the rows. */
 #include "plan/lower/slabs.h"
 
 /* A cell of fewer slabs fits in the cache as it is. With more, the launches cost too much. */
@@ -28,6 +28,14 @@ static int64_t count_slabs(const bfft_grid *slabs)
     return count;
 }
 
+static int find_row_dim(const bfft_box *box, const bfft_shape *shape)
+{
+    int i = BFFT_BOX_DIMS - 1;
+    while (i > 0 && bfft_box_extent(box, shape->order[i]) == 1)
+        i--;
+    return shape->order[i];
+}
+
 bool bfft_slabs_cut(const bfft_builder *b, const bfft_cell *cell, const bfft_shape *shape,
                     const bfft_step *steps, int step_count, bfft_grid *slabs)
 {
@@ -35,13 +43,16 @@ bool bfft_slabs_cut(const bfft_builder *b, const bfft_cell *cell, const bfft_sha
     for (const bfft_step *step = steps; step < steps + step_count; step++)
         if (step->line.kind == BFFT_LINE_COPY || step->leads_plane)
             return false;
-    int64_t room = bfft_rules_of(b, cell->place)->slab_bytes(bfft_limits_of(b, cell->place));
+    const bfft_rules *rules = bfft_rules_of(b, cell->place);
+    int64_t room = rules->slab_bytes(bfft_limits_of(b, cell->place));
+    bfft_dims passed_over =
+        rules->slabs_surround_meetings ? lines | bfft_dim(find_row_dim(&cell->box, shape)) : 0;
     int64_t bytes = count_bytes(b, cell->box, *shape, steps, step_count);
     for (int i = 0; i < BFFT_BOX_DIMS; i++) {
         int dim = shape->order[i];
         int64_t extent = bfft_box_extent(&cell->box, dim);
         slabs->parts[dim] = 1;
-        if (bytes <= room || extent == 1)
+        if (bytes <= room || extent == 1 || (passed_over & bfft_dim(dim)))
             continue;
         int64_t layer = bytes / extent, thickness = bfft_max(1, room / bfft_max(layer, 1));
         if ((lines & bfft_dim(dim)) || bfft_ceil_div(extent, thickness) > MOST_SLABS)

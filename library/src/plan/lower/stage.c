@@ -85,6 +85,7 @@ static bfft_status find_rest(bfft_builder *b, const bfft_progress *p, const bfft
     BFFT_TRY(
         bfft_region_extend(b, BFFT_BUFFER_WORK, cell->place, bytes, p->rest_region, &piece.offset));
     piece.buffer = *p->rest_region;
+    b->graph->buffers[piece.buffer].in_slab = b->in_slab;
     piece.offset /= bfft_shape_element_bytes(b, shape);
     *rest = (bfft_field){.shape = *shape};
     return bfft_pieces_add(b, &rest->pieces, &piece);
@@ -227,16 +228,27 @@ static bool may_end_in_slabs(const bfft_builder *b, const bfft_progress *p, bool
     return !share_memory(b, &p->from, &p->to) || stays_put(p);
 }
 
+/* Whether the steps have a fused meeting, with a pass before it and one after it. */
+static bool surrounds_meeting(const bfft_step *steps, int count)
+{
+    for (int i = 2; i + 2 < count; i++)
+        if (steps[i].middle == BFFT_OP_MEET)
+            return true;
+    return false;
+}
+
 /* Takes the most steps that a slab in the cache can hold, if that is at least `fewest`. */
 static bool find_slabs(const bfft_builder *b, const bfft_progress *p, const bfft_stage *stage,
                        bool one_way, int fewest, move *found)
 {
-    if (!bfft_rules_of(b, p->cell.place)->slab_bytes)
+    const bfft_rules *rules = bfft_rules_of(b, p->cell.place);
+    if (!rules->slab_bytes)
         return false;
     move s = {.count = stage->step_count - p->done - !may_end_in_slabs(b, p, one_way),
               .in_slabs = true};
     for (; s.count >= fewest; s.count--) {
-        if (bfft_meeting_is_cut(stage, p->done + s.count))
+        if (bfft_meeting_is_cut(stage, p->done + s.count) ||
+            (rules->slabs_surround_meetings && !surrounds_meeting(&stage->steps[p->done], s.count)))
             continue;
         if (bfft_slabs_cut(b, &p->cell, &p->from.shape, &stage->steps[p->done], s.count,
                            &s.slabs)) {
