@@ -54,6 +54,8 @@ void expect_random_jobs_fit(const ProblemMaker &make, Size size, int64_t divisor
             machine.cpu.limits.group_bytes, 0, 1, 1 << 10, 1 << 13, 1 << 16};
         machine.cpu.limits.group_bytes = machine.gpu.limits.group_bytes =
             group_bytes[scramble(seed) % 6];
+        if (seed % 3 != 0)
+            machine.cpu.limits.slab_bytes = 256 << seed % 7;
         ASSERT_TRUE(plans_fit(seed / 8 % 2 == 0 ? problem : on_gpus(problem), ranks, machine));
     }
 }
