@@ -86,16 +86,16 @@ TEST(RandomSteps, Layouts)
 
 TEST(DeviceRandom, Everything)
 {
-    EXPECT_TRUE(solves_share(Size::small, testing_gpus() ? 2 : 2 * ranks(),
+    EXPECT_TRUE(solves_share(Size::small, 3L * (testing_gpus() ? 1 : ranks()),
                              random_steps(Steps::everything)));
 }
 
 TEST(RandomSteps, WithALongAxis)
 {
-    EXPECT_TRUE(solves_share(Size::long_axis, 50L * ranks(), random_steps(Steps::everything)));
+    EXPECT_TRUE(solves_share(Size::long_axis, 75L * ranks(), random_steps(Steps::everything)));
 }
 
 TEST(RandomSteps, Large)
 {
-    EXPECT_TRUE(solves_share(Size::large, 200L * ranks(), random_steps(Steps::everything)));
+    EXPECT_TRUE(solves_share(Size::large, 400L * ranks(), random_steps(Steps::everything)));
 }

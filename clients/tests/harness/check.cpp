@@ -113,6 +113,28 @@ void verify_layout_brick(const Problem &problem, bfft_side side, const bfft_bric
         throw std::runtime_error(to_string(brick, problem.ndim()) + " is not dense in C order");
 }
 
+bool must_be_split_alike(const Problem &problem)
+{
+    const auto &[in, out] = problem.sides;
+    Shape extents = problem.extents(BFFT_INPUT);
+    if (const int coupled = problem.coupled_axis(); coupled >= 0)
+        extents[coupled] = problem.extents(BFFT_OUTPUT)[coupled];
+    return problem.is_round_trip() && in.layout == out.layout &&
+           (in.layout == BFFT_LAYOUT_FASTEST || in.layout == BFFT_LAYOUT_FASTEST_C_ORDER) &&
+           in.whole_axes == out.whole_axes && extents == problem.extents(BFFT_OUTPUT);
+}
+
+void verify_split_alike(const Problem &problem, const Plan &plan)
+{
+    const std::vector<bfft_brick> in = local_bricks(plan, BFFT_INPUT),
+                                  out = local_bricks(plan, BFFT_OUTPUT);
+    for (size_t i = 0; i < in.size(); i++)
+        for (int axis = 0; axis < problem.ndim(); axis++)
+            if (axis != problem.coupled_axis() && (in[i].lower[axis] != out.at(i).lower[axis] ||
+                                                   in[i].upper[axis] != out.at(i).upper[axis]))
+                throw std::runtime_error("the two fastest sides are not split alike");
+}
+
 void verify_bricks(const Problem &problem, const Plan &plan, bfft_side side, int rank)
 {
     if (side == BFFT_MULTIPLIER)
@@ -202,6 +224,8 @@ std::string execution_fault(const Problem &problem, const Plan &plan, const Grou
             verify_bricks(problem, plan, side, group.rank());
             verify_buffer_bytes(problem, plan, side);
         }
+        if (must_be_split_alike(problem))
+            verify_split_alike(problem, plan);
         for (int number = 0; number < problem.executions; number++) {
             executions.push_back(std::make_unique<Execution>(problem, plan, group.rank(), number));
             execs.push_back(executions.back()->prepare());

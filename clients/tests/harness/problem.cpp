@@ -315,8 +315,9 @@ int64_t Problem::element_bytes(bfft_side side) const
 bool Problem::has_ghosts(bfft_side side) const
 {
     return side != BFFT_MULTIPLIER &&
-           std::any_of(sides[side].ghosts.begin(), sides[side].ghosts.end(),
-                       [](const Ghosts &ghosts) { return ghosts.before + ghosts.after != 0; });
+           std::any_of(
+               sides[side].ghosts.begin(), sides[side].ghosts.end(),
+               [](const Ghosts &ghosts) { return ghosts.before != 0 || ghosts.after != 0; });
 }
 
 bfft_brick Problem::held_box(bfft_side side, bfft_brick brick) const

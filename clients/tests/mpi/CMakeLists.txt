@@ -45,7 +45,7 @@ add_mpi_test(Threads 2 brickfft-test-mpi MpiThreads.* BRICKFFT_TEST_MPI_THREADS=
 add_mpi_test(TwoRanks 2 brickfft-test-mpi -Groups.*)
 # Two ranks are enough for the tests that are about size.
 add_mpi_test(ThreeRanks 3 brickfft-test-mpi
-  -Groups.*:Large.*:LongLines.AloneAndSplit:Numbers.Nan*:Numbers.C2r*:Random.Large)
+  -Groups.*:Large.*:LongLines.AloneAndSplit:Numbers.Nan*:Numbers.C2r*:Random.Large:RandomSteps.*)
 
 # MPICH spins while it waits, which makes many ranks on few cores tens of times slower.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
