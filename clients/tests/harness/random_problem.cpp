@@ -307,6 +307,12 @@ void choose_whole_axes(Dice &dice, Problem &problem)
         for (int axis = 0; axis < problem.ndim() && !is_same; axis++)
             side.whole_axes |= dice.one_in(3) ? 1U << axis : 0;
     }
+    // The header promises more of two fastest sides that are set alike.
+    auto &[in, out] = problem.sides;
+    if (problem.is_round_trip() && in.layout && out.layout && dice.one_in(2)) {
+        in.layout = out.layout = dice.among({BFFT_LAYOUT_FASTEST, BFFT_LAYOUT_FASTEST_C_ORDER});
+        in.whole_axes = out.whole_axes;
+    }
 }
 
 Problem make_step_problem(int64_t seed, int ranks, Size size, unsigned features)
