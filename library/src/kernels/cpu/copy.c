@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define TRANSPOSED_PATCH_EDGE 32
+#define RUNS_AHEAD 16
 
 typedef struct bfft_cpu_box {
     const bfft_segment *segments[2]; /* NULL in a gap */
@@ -313,6 +314,12 @@ static bool is_direct(const bfft_cpu_copy *copy, const bfft_cpu_memory *const *m
     return !b->transposed;
 }
 
+static void prefetch_ends(const char *first, int64_t last_offset)
+{
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + last_offset);
+}
+
 static void copy_directly(const bfft_cpu_copy *copy, const bfft_cpu_memory *const *memories,
                           const box *b, const patch *p)
 {
@@ -324,9 +331,19 @@ static void copy_directly(const bfft_cpu_copy *copy, const bfft_cpu_memory *cons
     }
     const int64_t *from = b->segments[0]->stride, *to = b->segments[1]->stride;
     int64_t bytes = copy->sides[0].element_bytes;
-    for (int64_t r = 0; r < p->runs; r++)
-        store_run(copy, memories[1], first[1] + r * to[p->across] * bytes, to[p->along],
-                  first[0] + r * from[p->across] * bytes, from[p->along], p->length);
+    int64_t from_pitch = from[p->across] * bytes, to_pitch = to[p->across] * bytes;
+    bool short_runs = p->length * bytes <= BFFT_CACHE_LINE;
+    for (int64_t r = 0; r < p->runs; r++) {
+        /* The processor does not see a stream in runs as short as a row of ghosts. */
+        if (short_runs && r + RUNS_AHEAD < p->runs) {
+            prefetch_ends(first[0] + (r + RUNS_AHEAD) * from_pitch,
+                          (p->length - 1) * from[p->along] * bytes);
+            prefetch_ends(first[1] + (r + RUNS_AHEAD) * to_pitch,
+                          (p->length - 1) * to[p->along] * bytes);
+        }
+        store_run(copy, memories[1], first[1] + r * to_pitch, to[p->along],
+                  first[0] + r * from_pitch, from[p->along], p->length);
+    }
 }
 
 static void copy_patch(const bfft_cpu_copy *copy, const bfft_cpu_memory *const *memories,

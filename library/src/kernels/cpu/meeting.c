@@ -17,6 +17,7 @@ typedef struct bfft_cpu_meeting_tile {
     bfft_pass halves[BFFT_SIDE_COUNT];
     bfft_segment in_scratch;
     bfft_cpu_engine engines[BFFT_SIDE_COUNT];
+    bool fetched_ahead[BFFT_SIDE_COUNT];
     bfft_cpu_runs runs; /* as the callback gets them */
     int64_t span;       /* the elements of one call: a whole run, or 1 */
 } meeting_tile;
@@ -55,7 +56,7 @@ static void order_loops(bfft_cpu_meeting *m)
     }
 }
 
-static int64_t choose_width(const bfft_cpu_meeting *m, const bfft_cpu_context *context)
+static int64_t choose_width(const bfft_cpu_meeting *m, const bfft_cpu_context *context, bool far)
 {
     const bfft_pass *pass = m->pass;
     /* The halves need one more dimension, to count the tiles. */
@@ -66,27 +67,34 @@ static int64_t choose_width(const bfft_cpu_meeting *m, const bfft_cpu_context *c
     int64_t line_bytes = line_positions(m) * m->op->line.length * element;
     bool in_rows = least_stride(m, m->cut_dim) < least_stride(m, m->operand.line_dim);
     /* Two blocks for each entry halve the fixed cost of the halves' own tiles. */
-    int64_t width = in_rows || m->spans_follow_cut ? BFFT_PREFETCH_BYTES / element : 0;
-    width = bfft_max(width, 2 * lanes);
+    int64_t width = 2 * lanes, room = caches.level2 / 2;
+    if (in_rows || m->spans_follow_cut)
+        width = bfft_max(width, BFFT_PREFETCH_BYTES / element);
+    /* Long rows in memory are worth a tile that spills from the second cache. */
+    if (in_rows && far) {
+        width = 2 * BFFT_CPU_ROW_BYTES / element;
+        room = bfft_max(room, caches.outer / 4);
+    }
     /* Short lines share the fixed cost of a tile. */
     while (2 * width <= caches.level1 / 2 / line_bytes)
         width *= 2;
-    while (width > 1 && width > (width > lanes ? caches.level2 / 2 : caches.outer) / line_bytes)
+    while (width > 1 && width > (width > lanes ? room : caches.outer) / line_bytes)
         width /= 2;
     /* Tiles of nearly equal width leave no narrow one at the end. */
-    int64_t extent = pass->extent[m->cut_dim];
-    int64_t even = bfft_round_up(bfft_ceil_div(extent, bfft_ceil_div(extent, width)), lanes);
-    return bfft_min(bfft_min(width, even), extent);
+    int64_t extent = pass->extent[m->cut_dim], tiles = bfft_max((extent + width / 2) / width, 1);
+    if (width > lanes)
+        width = bfft_round_up(bfft_ceil_div(extent, tiles), lanes);
+    return bfft_min(width, extent);
 }
 
-static void cut_into_tiles(bfft_cpu_meeting *m, const bfft_cpu_context *context)
+static void cut_into_tiles(bfft_cpu_meeting *m, const bfft_cpu_context *context, bool far)
 {
     order_loops(m);
     m->cut_dim = m->loop_count > 0 ? m->loop_dims[0] : m->op->line.dim;
     int64_t along_line = can_span(m, m->operand.line_dim) ? line_positions(m) : 1;
     m->spans_follow_cut = !has_lines(m) || (along_line < LONG_SPAN && can_span(m, m->cut_dim) &&
                                             along_line < m->pass->extent[m->cut_dim]);
-    m->width = choose_width(m, context);
+    m->width = choose_width(m, context, far);
     m->tile_count = 1;
     for (int k = 0; k < m->loop_count; k++) {
         m->loop_extents[k] = bfft_ceil_div(m->pass->extent[m->loop_dims[k]], k == 0 ? m->width : 1);
@@ -170,11 +178,17 @@ static bfft_status prepare_half(bfft_cpu_meeting *m, meeting_tile *tile, bfft_si
     bfft_cpu_sweep_request request = {.pass = half, .threads = 1};
     request.distances[side] = distance;
     BFFT_TRY(bfft_cpu_engine_try_direct(&tile->engines[side], context, half, request.distances));
-    /* Far memory is fetched a whole tile ahead, so the half neither prefetches nor streams. */
-    request.distances[side] = distance == BFFT_IN_CORE_CACHE ? distance : BFFT_JUST_EVICTED;
+    /* Far memory is fetched a whole tile ahead, and not by the half, unless that streams to it. */
+    int64_t row_bytes = half->extent[m->cut_dim] * m->operand.element_bytes;
+    bool streams = side == BFFT_OUTPUT && distance == BFFT_IN_MEMORY && has_lines(m) &&
+                   bfft_cpu_view_stride(&half->views[side], m->cut_dim) == 1 &&
+                   row_bytes >= BFFT_CPU_ROW_BYTES;
+    if (distance >= BFFT_IN_OUTER_CACHE && !streams)
+        request.distances[side] = BFFT_JUST_EVICTED;
     int64_t entries = m->op->entries[side], lanes = context->kernels->lanes;
     request.poor_lanes[m->op->line.dim] = entries < 4 * lanes && entries % lanes != 0;
     BFFT_TRY(bfft_cpu_engine_complete(&tile->engines[side], context, &request));
+    tile->fetched_ahead[side] = tile->engines[side].blocks && request.distances[side] != distance;
     m->backlog_at = bfft_max(m->backlog_at, tile->engines[side].scratch_bytes);
     return BFFT_OK;
 }
@@ -192,11 +206,11 @@ static bfft_status prepare_tile(bfft_cpu_meeting *m, meeting_tile **made, int64_
 }
 
 /* How many addresses it takes to fetch a tile ahead. */
-static int64_t backlog_size(const bfft_cpu_meeting *m, const meeting_tile *tile)
+static int64_t backlog_size(const meeting_tile *tile)
 {
     int64_t addresses = 0;
     for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
-        if (m->looks_ahead[side] && tile->engines[side].blocks)
+        if (tile->fetched_ahead[side])
             addresses += bfft_cpu_sweep_list_size(tile->engines[side].blocks, side);
     return addresses;
 }
@@ -214,16 +228,14 @@ bfft_status bfft_cpu_meeting_init(bfft_cpu_meeting *meeting, const bfft_cpu_cont
                     .ndim = pass->ndim,
                     .line_dim = pass->views[BFFT_INPUT].dim,
                     .element_bytes = bfft_element_bytes(pass->precision, op->real_values)}};
-    cut_into_tiles(m, context);
+    cut_into_tiles(m, context, distances[BFFT_OUTPUT] == BFFT_IN_MEMORY);
     BFFT_TRY(prepare_tile(m, &m->whole, m->width, context, distances));
     m->last = m->whole;
     int64_t rest = pass->extent[m->cut_dim] % m->width;
     if (rest > 0)
         BFFT_TRY(prepare_tile(m, &m->last, rest, context, distances));
 
-    for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++)
-        m->looks_ahead[side] = distances[side] >= BFFT_IN_OUTER_CACHE;
-    int64_t addresses = bfft_max(backlog_size(m, m->whole), backlog_size(m, m->last));
+    int64_t addresses = bfft_max(backlog_size(m->whole), backlog_size(m->last));
     m->backlog_at = bfft_round_up(m->backlog_at, BFFT_CACHE_LINE);
     m->values_at =
         m->backlog_at + bfft_round_up(addresses * (int64_t)sizeof(char *), BFFT_CACHE_LINE);
@@ -250,12 +262,12 @@ static void find_tile(const bfft_cpu_meeting *m, int64_t index, tile_place *plac
     }
 }
 
-static const char **list_memory(const bfft_cpu_meeting *m, const bfft_cpu_memory *memory,
-                                const tile_place *place, const char **list)
+static const char **list_memory(const bfft_cpu_memory *memory, const tile_place *place,
+                                const char **list)
 {
     for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {
         const bfft_cpu_sweep *sweep = place->tile->engines[side].blocks;
-        if (sweep && m->looks_ahead[side] && !(side == BFFT_OUTPUT && memory->in_place))
+        if (place->tile->fetched_ahead[side] && !(side == BFFT_OUTPUT && memory->in_place))
             list = bfft_cpu_sweep_list(sweep, side, memory, place->in_halves, list);
     }
     return list;
@@ -297,7 +309,7 @@ void bfft_cpu_meeting_run(const bfft_cpu_meeting *meeting, const bfft_cpu_memory
         find_tile(meeting, index + 1, next);
         bfft_cpu_prefetch *backlog = looks_ahead && index + 1 < end ? &next_tile : NULL;
         if (backlog)
-            bfft_cpu_prefetch_start(backlog, list, list_memory(meeting, memory, next, list),
+            bfft_cpu_prefetch_start(backlog, list, list_memory(memory, next, list),
                                     backlog->points);
         const bfft_cpu_engine *halves = now->tile->engines;
         bfft_cpu_engine_run(&halves[BFFT_INPUT], memory, &in_scratch, now->in_halves, 0,

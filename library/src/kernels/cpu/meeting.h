@@ -17,8 +17,7 @@ typedef struct bfft_cpu_meeting {
     int loop_count, loop_dims[BFFT_PASS_MAX_DIMS];
     int64_t loop_extents[BFFT_PASS_MAX_DIMS];
     int64_t tile_count;
-    struct bfft_cpu_meeting_tile *whole, *last; /* along the cut */
-    bool looks_ahead[BFFT_SIDE_COUNT];
+    struct bfft_cpu_meeting_tile *whole, *last;   /* along the cut */
     int64_t backlog_at, values_at, scratch_bytes; /* in a thread's scratch */
 } bfft_cpu_meeting;
 

@@ -4,6 +4,21 @@
 
 #include "base/arithmetic.h"
 
+#define RUNS_AHEAD 8
+
+/* A cache line that a run fills only in part is stored as usual, and holds up the streamed ones
+ * until it has been read. So those of a later run are fetched now. */
+static void stream_run(const bfft_cpu_kernels *kernels, char *to, int64_t pitch, const char *from,
+                       int64_t bytes)
+{
+    const char *later = to + RUNS_AHEAD * pitch;
+    if ((uintptr_t)later % BFFT_CACHE_LINE != 0)
+        __builtin_prefetch(later);
+    if ((uintptr_t)(later + bytes) % BFFT_CACHE_LINE != 0)
+        __builtin_prefetch(later + bytes);
+    kernels->stream(to, from, bytes);
+}
+
 void bfft_cpu_stream_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
                            const bfft_segment *segment, const bfft_cpu_region *staged)
 {
@@ -25,17 +40,18 @@ void bfft_cpu_stream_lines(const bfft_cpu_transfer *transfer, const bfft_cpu_til
     if (transfer->sweep->is_dense) {
         char *first = bfft_cpu_first_line(transfer, tile, &target);
         for (int64_t line = 0; line < tile->lines; line++)
-            kernels->stream(first + line * target.line_step * bytes,
-                            staged->origin + line * staged->line_step * bytes,
-                            (segment->end - segment->begin) * bytes);
+            stream_run(kernels, first + line * target.line_step * bytes, target.line_step * bytes,
+                       staged->origin + line * staged->line_step * bytes,
+                       (segment->end - segment->begin) * bytes);
         return;
     }
     for (int64_t b = 0, line = 0; b < tile->blocks; b++) {
         char *lines[BFFT_CPU_MAX_LANES];
         bfft_cpu_find_lines(transfer, tile, b, &target, lines);
         for (int64_t l = 0; l < kernels->lanes && line < tile->lines; l++, line++)
-            kernels->stream(lines[l], staged->origin + line * staged->line_step * bytes,
-                            (segment->end - segment->begin) * bytes);
+            stream_run(kernels, lines[l], target.line_step * bytes,
+                       staged->origin + line * staged->line_step * bytes,
+                       (segment->end - segment->begin) * bytes);
     }
 }
 
