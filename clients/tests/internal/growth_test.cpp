@@ -242,3 +242,24 @@ TEST(Growth, TenTimesTheBricksTakeAboutTenTimesTheMemory)
         EXPECT_LE(many, 100 << 20);
     }
 }
+
+TEST(Growth, ManyBricksWithGhostsAreBundledToo)
+{
+    const auto with_ghosts = [](Problem problem) {
+        for (const bfft_side side : both_sides)
+            for (const int axis : {0, 1})
+                problem.with_ghosts(side, axis, {1, 1, true});
+        return problem;
+    };
+    for (const Transform transform : {forward64, r2c32, c2r64, r2r64}) {
+        for (const int ranks : {1, 3}) {
+            const Job job(with_ghosts(rows_to_columns(transform, 27, ranks)), ranks);
+            EXPECT_NO_THROW(verify_structure(job)) << job.problem.to_string();
+            EXPECT_NO_THROW(verify_values(job)) << job.problem.to_string();
+        }
+        const auto nodes = [&](int64_t count) {
+            return Job(with_ghosts(rows_to_columns(transform, count, 1)), 1).graphs[0].node_count;
+        };
+        EXPECT_LE(nodes(200), 12 * nodes(20));
+    }
+}

@@ -169,3 +169,31 @@ TEST(PlannedSteps, AHundredGroups)
         EXPECT_TRUE(plans_fit(on_gpus(problem), 2, machine));
     }
 }
+
+TEST(PlannedSteps, GroupsAddNoExchange)
+{
+    Machine machine = cpu_machine();
+    const Problem problem =
+        sending(Problem(forward64, {64, 32, 32})).with_batch(0).with_grid(BFFT_INPUT, {1, 2, 2}, 4);
+    machine.cpu.limits.group_bytes = 0;
+    const int at_once = Job(problem, 4, machine).graphs[0].phase_count;
+    machine.cpu.limits.group_bytes = 1 << 14;
+    EXPECT_EQ(Job(problem, 4, machine).graphs[0].phase_count, at_once);
+}
+
+TEST(PlannedSteps, ManyBricksTakeFewerGroups)
+{
+    const auto groups = [](int64_t bricks) {
+        const Problem problem = Problem(c2r64, {256, 512, 512})
+                                    .with_batch(0)
+                                    .with_grid(BFFT_INPUT, {1, 1, bricks}, 1)
+                                    .with_grid(BFFT_OUTPUT, {1, bricks, 1}, 1);
+        Machine machine = cpu_machine();
+        machine.cpu.limits.group_bytes = 1 << 22;
+        const int grouped = Job(problem, 1, machine).graphs[0].node_count;
+        machine.cpu.limits.group_bytes = 0;
+        return grouped / Job(problem, 1, machine).graphs[0].node_count;
+    };
+    EXPECT_GE(groups(2), 64);
+    EXPECT_LE(groups(64), 32);
+}

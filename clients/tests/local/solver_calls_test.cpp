@@ -218,3 +218,23 @@ TEST(SolverCalls, InputsThatServeAsScratchMustNotOverlap)
                                             2, in, 2, out, nullptr),
                         BFFT_ERR_ARGUMENT, {"input brick 0", "input brick 1"}));
 }
+
+// With strides that leave no room for them, ghosts lie on the elements of the next row.
+TEST(Ghosts, ThoseThatAliasElementsAreNeverSummedInPlace)
+{
+    std::vector<double> results[2];
+    for (const unsigned flags : {0U, unsigned{BFFT_DESTROY_INPUT}}) {
+        bfft_brick brick = box({}, {8, 8});
+        brick.stride[0] = 8;
+        brick.stride[1] = 1;
+        Problem problem = Problem(forward64, {8, 8}).with_ghosts(BFFT_INPUT, 1, {1, 1, true});
+        problem.sides[BFFT_INPUT].added.push_back({0, brick});
+        const Plan plan = make_plan(problem.with_flags(flags));
+        std::vector<double> input(132);
+        for (size_t i = 0; i < input.size(); i++)
+            input[i] = std::sin(static_cast<double>(i));
+        std::vector<double> &output = results[flags != 0] = std::vector<double>(128);
+        require(bfft_execute(plan.get(), input.data(), output.data(), nullptr), "execute");
+    }
+    EXPECT_EQ(results[0], results[1]);
+}

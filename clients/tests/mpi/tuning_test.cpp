@@ -80,6 +80,9 @@ TEST_F(Tuning, AllRanksTakeOneWinnerWhichIsRight)
     for (Problem problem :
          {Problem(forward32, {16, 12, 10}),
           Problem(c2r64, {16, 12, 10}).in_place().with_flags(user_work),
+          Problem(r2c64, {2, 16, 16})
+              .with_coupled(0)
+              .convolving(BFFT_MULTIPLIER_REAL, Callbacks::stored),
           Problem(forward64, {1031}).with_callbacks(Callbacks::mirrored, Callbacks::detached)}) {
         problem.with_option("effort", "measure");
         const Plan plan = make_plan(problem);

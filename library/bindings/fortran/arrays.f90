@@ -124,6 +124,7 @@ contains
         status = BFFT_OK
         if (c_plan_brick_count(plan%handle, side) /= 1) return
         call c_internal_get_side(plan%handle, side, wanted)
+        call c_internal_count_ghosts(plan%handle, side, wanted%ghosts)
         in_place = iand(wanted%flags, BFFT_IN_PLACE) /= 0
         ! In place, the input's check covers the buffer. With a callback, it may hold any type.
         if (in_place .and. side == BFFT_OUTPUT) return
@@ -227,6 +228,7 @@ contains
         type(c_brick) :: brick
         output_row = 0
         call c_internal_get_side(plan%handle, BFFT_OUTPUT, facts)
+        call c_internal_count_ghosts(plan%handle, BFFT_OUTPUT, facts%ghosts)
         if (c_plan_get_brick(plan%handle, BFFT_OUTPUT, 0, brick) /= BFFT_OK) return
         output_row = (brick%upper(plan%ndim) - brick%lower(plan%ndim) + facts%ghosts(plan%ndim))* &
             facts%element_bytes

@@ -45,6 +45,7 @@ module brickfft_c
         real(c_double) :: load_sector_use = 0, store_sector_use = 0, bank_conflicts = 0
     end type bfft_kernel_counts
 
+    ! C fills the first three in one call, and the ghosts in another.
     type, bind(c) :: c_side_facts
         integer(c_int) :: flags = 0, real_bytes = 0, element_bytes = 0
         integer(c_int64_t) :: ghosts(BFFT_MAX_DIMS) = 0
@@ -450,6 +451,13 @@ module brickfft_c
             integer(c_int), value :: side
             type(c_side_facts), intent(inout) :: facts
         end subroutine c_internal_get_side
+        subroutine c_internal_count_ghosts(plan, side, counts) &
+            bind(c, name="bfft_internal_count_ghosts")
+            import
+            type(c_ptr), value :: plan
+            integer(c_int), value :: side
+            integer(c_int64_t), intent(out) :: counts(BFFT_MAX_DIMS)
+        end subroutine c_internal_count_ghosts
         integer(c_size_t) function c_strlen(text) bind(c, name="strlen")
             import
             type(c_ptr), value :: text

@@ -147,8 +147,8 @@ typedef struct bfft_list {
  * depends only on the extents, the axis kinds and the device count. Except under FASTEST, bricks
  * are dense in C order (in place, the real side of R2C or C2R is padded as in FFTW, unless the plan
  * is a round trip, or that side has ghosts or a smaller extent on the halved axis). A coupled axis,
- * and any of bfft_desc_set_whole_axis(), is never split, and is left out where axes are counted
- * below. */
+ * and any of bfft_desc_set_whole_axis(), is left out where axes are counted below. It is never
+ * split, except where SAME copies added bricks that split it. */
 typedef enum bfft_layout {
     /** The default: the boxes and devices of the bricks added to the other side (in place, their
      * strides too), or slabs if there are none. Refused for R2C and C2R where those bricks split
@@ -273,8 +273,8 @@ BFFT_API bfft_status bfft_desc_add_list(bfft_desc *desc, bfft_side side, const b
 BFFT_API bfft_status bfft_desc_clear_bricks(bfft_desc *desc, bfft_side side);
 /** Lets the library lay out a side. */
 BFFT_API bfft_status bfft_desc_set_layout(bfft_desc *desc, bfft_side side, bfft_layout layout);
-/** If `whole` is not 0, no layout of this side splits the axis. Added bricks and grids still may.
- */
+/** If `whole` is not 0, no layout of this side splits the axis. Added bricks and grids still may,
+ * and so may SAME, which copies such bricks. */
 BFFT_API bfft_status bfft_desc_set_whole_axis(bfft_desc *desc, bfft_side side, int axis, int whole);
 /** In place of a layout: `parts` has a count for each axis, and their product is the number of
  * device entries of all processes. Entries take the boxes in C order. The last layout or grid set

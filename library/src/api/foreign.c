@@ -27,11 +27,15 @@ bfft_status bfft_internal_refuse_execution(bfft_plan *plan, bfft_status status)
 void bfft_internal_get_side(const bfft_plan *plan, bfft_side side, bfft_side_facts *facts)
 {
     const bfft_operand *operand = &plan->problem.operands[side];
-    *facts = (bfft_side_facts){
-        plan->problem.transform.flags, (int)operand->real_bytes, (int)operand->element_bytes, {0}};
-    for (int axis = 0; side < BFFT_SIDE_COUNT && axis < BFFT_MAX_DIMS; axis++) {
+    *facts = (bfft_side_facts){plan->problem.transform.flags, (int)operand->real_bytes,
+                               (int)operand->element_bytes};
+}
+
+void bfft_internal_count_ghosts(const bfft_plan *plan, bfft_side side, int64_t *counts)
+{
+    for (int axis = 0; axis < BFFT_MAX_DIMS; axis++) {
         const bfft_ghosts *ghosts = &plan->problem.transform.ghosts[side][axis];
-        facts->ghosts[axis] = ghosts->before + ghosts->after;
+        counts[axis] = ghosts->before + ghosts->after;
     }
 }
 

@@ -12,13 +12,15 @@ BFFT_API bfft_status bfft_internal_fail(bfft_status status, const char *message)
 BFFT_API bfft_status bfft_internal_refuse_plan(const bfft_desc *desc, bfft_status status);
 BFFT_API bfft_status bfft_internal_refuse_execution(bfft_plan *plan, bfft_status status);
 
+/* Released bindings have this struct compiled in, so it must not grow. */
 typedef struct bfft_side_facts {
     unsigned flags;                /* the plan's */
     int real_bytes, element_bytes; /* as stored */
-    int64_t ghosts[BFFT_MAX_DIMS]; /* on both ends together */
 } bfft_side_facts;
 
 BFFT_API void bfft_internal_get_side(const bfft_plan *plan, bfft_side side, bfft_side_facts *facts);
+/* For each of BFFT_MAX_DIMS axes, the ghosts at both ends together. */
+BFFT_API void bfft_internal_count_ghosts(const bfft_plan *plan, bfft_side side, int64_t *counts);
 
 /* Sets the index of a device whose back end is given. */
 BFFT_API bfft_status bfft_internal_find_gpu(bfft_device *device, const void *pointer);

@@ -53,12 +53,12 @@ static bfft_status check_imaginary(const bfft_run_state *run, int number)
                              : BFFT_FAIL(status, "for its imaginary parts, %s", bfft_last_error());
 }
 
-static bfft_status check_buffer(const bfft_run_state *run, int number)
+static bfft_status check_buffer(const bfft_run_state *run, const bfft_exec *exec, int number)
 {
     const bfft_buffer *buffer = &run->program->job.graph->buffers[number];
     if (buffer->imaginary)
         return check_imaginary(run, number);
-    if (buffer->operand == BFFT_MIDDLE &&
+    if (buffer->operand == BFFT_MIDDLE && !(exec && exec->is_trial) &&
         bfft_transform_coupled_axis(&run->program->job.problem->transform) >= 0)
         return BFFT_FAIL(BFFT_ERR_ARGUMENT,
                          "the plan has a coupled axis, so multiplier brick %d needs a callback; "
@@ -151,7 +151,7 @@ bfft_status bfft_call_bind(bfft_run_state *run, const bfft_call *call)
 
     for (int number = 0; number < job->graph->user_buffer_count; number++)
         if (bfft_call_accesses(run->program, call, number))
-            BFFT_TRY(check_buffer(run, number));
+            BFFT_TRY(check_buffer(run, call->exec, number));
     if (job->problem->transform.flags & BFFT_IN_PLACE)
         BFFT_TRY(check_in_place(call));
     BFFT_TRY(bind_work(run, call->exec));

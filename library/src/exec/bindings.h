@@ -38,6 +38,7 @@ struct bfft_exec {
     bfft_device_setting *settings; /* by device */
     const bfft_variant **variants; /* by node; NULL for a kernel without callbacks */
     bfft_lock *work_lock;          /* concurrent executions that share its work buffer take turns */
+    bool is_trial;                 /* only its time matters, so a meeting needs no callback */
 };
 
 bfft_status bfft_anchor_create(bfft_anchor **anchor, const bfft_program *program);

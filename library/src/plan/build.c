@@ -12,6 +12,7 @@
 #include "plan/lower/replicate.h"
 #include "plan/memory.h"
 #include "plan/scales.h"
+#include "problem/bricks.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -61,13 +62,18 @@ static void allow_scratch(bfft_builder *b, bfft_field *field, bfft_side side)
     if (b->loads_first || operand->callbacks || operand->listing.lists ||
         !(operand->written || operand->in_place))
         return;
-    int index = 0, culprit;
-    for (; index < field->pieces.count; index++) {
-        bfft_piece *piece = &field->pieces.items[index];
-        piece->writable = bfft_is_local(b, piece->place) && piece->format == BFFT_STORAGE_NATIVE &&
+    const bfft_transform *transform = &b->problem->transform;
+    for (bfft_piece *piece = field->pieces.items; piece < field->pieces.items + field->pieces.count;
+         piece++) {
+        if (!bfft_is_local(b, piece->place))
+            continue;
+        int brick = b->graph->buffers[piece->buffer].brick, culprit;
+        bfft_brick held =
+            bfft_brick_with_ghosts(transform, side, &b->graph->operands[side].bricks[brick].brick);
+        piece->writable = piece->format == BFFT_STORAGE_NATIVE &&
                           (!piece->imaginary || bfft_rules_of(b, piece->place)->rests_in_planar) &&
                           piece->re_scale == 1 &&
-                          bfft_box_strides_nest(&piece->box, piece->stride, &culprit);
+                          bfft_brick_strides_nest(&held, transform->ndim, &culprit);
     }
 }
 
@@ -201,6 +207,20 @@ static bfft_status find_side(bfft_builder *b, bfft_side side, course *c)
                          : bfft_deal_plan(b, sticks, &c->deals[side], &c->fields[side]);
 }
 
+/* Groups need a route that cuts their axis as the bricks do. That is not worth another exchange. */
+static bfft_status keep_batch_whole(bfft_builder *b, const bfft_split *from, const bfft_split *to,
+                                    course *c)
+{
+    int axis = c->groups.axis;
+    if (!bfft_split_has_whole(from, axis, b->problem->transform.lengths[axis]))
+        return BFFT_OK;
+    bfft_route other;
+    BFFT_TRY(bfft_route_find(b, BFFT_INPUT, from, to, bfft_dim(axis), &other));
+    if (other.count <= c->route.count)
+        c->route = other;
+    return BFFT_OK;
+}
+
 static bfft_status find_route(bfft_builder *b, course *c)
 {
     bfft_split from, to;
@@ -210,11 +230,8 @@ static bfft_status find_route(bfft_builder *b, course *c)
         b->problem->transform.layouts[BFFT_OUTPUT] == BFFT_LAYOUT_REPLICATED && to.count > 1;
     const bfft_split *splits[] = {&from, c->replicated ? NULL : &to};
     if (!bfft_problem_has_lists(b->problem)) {
-        int axis = c->groups.axis;
-        bool keeps = c->groups.count > 1 &&
-                     bfft_split_has_whole(&from, axis, b->problem->transform.lengths[axis]);
-        return bfft_route_find(b, BFFT_INPUT, &from, splits[BFFT_OUTPUT],
-                               keeps ? bfft_dim(axis) : 0, &c->route);
+        BFFT_TRY(bfft_route_find(b, BFFT_INPUT, &from, splits[BFFT_OUTPUT], 0, &c->route));
+        return c->groups.count > 1 ? keep_batch_whole(b, &from, splits[BFFT_OUTPUT], c) : BFFT_OK;
     }
     /* Work memory has the order of the input's shape, and that of the sticks suits it. */
     if (!c->sticks[BFFT_INPUT])
@@ -254,14 +271,14 @@ static bfft_status order_loads_and_stores(bfft_builder *b, course *c)
 static bfft_status add_group(bfft_builder *b, course c, int group)
 {
     bfft_field hands[BFFT_SIDE_COUNT], ends[BFFT_SIDE_COUNT];
-    BFFT_TRY(bfft_group_clip_route(b, &c.groups, group, &c.route));
+    BFFT_TRY(bfft_groups_clip_route(b, &c.groups, group, &c.route));
     for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
         bfft_deal *deal = &c.deals[side];
-        BFFT_TRY(bfft_group_clip_field(b, &c.groups, group, &c.fields[side]));
+        BFFT_TRY(bfft_groups_clip_field(b, &c.groups, group, &c.fields[side]));
         ends[side] = c.fields[side];
         if (!deal->sticks)
             continue;
-        BFFT_TRY(bfft_group_clip_split(b, &c.groups, group, &deal->hands));
+        BFFT_TRY(bfft_groups_clip_split(b, &c.groups, group, &deal->hands));
         BFFT_TRY(bfft_deal_allocate(b, deal, &c.fields[side].shape, &hands[side], &ends[side]));
     }
     bfft_phases_rewind(b);
@@ -274,9 +291,8 @@ static bfft_status add_group(bfft_builder *b, course c, int group)
     return bfft_deal_add(b, &c.deals[BFFT_OUTPUT], &c.fields[BFFT_OUTPUT], &hands[BFFT_OUTPUT]);
 }
 
-/* Many batches need no work memory, and groups would only cut their passes short. So unless
- * *in_groups is set, this plans without any, and then sets it if they would help. */
-static bfft_status build(bfft_builder *b, bool *in_groups)
+/* Without `in_groups`, *gains tells whether groups would do better. */
+static bfft_status build(bfft_builder *b, bool in_groups, bool *gains)
 {
     course *c;
     BFFT_POOL_NEW(b->scratch, c, 1);
@@ -284,7 +300,7 @@ static bfft_status build(bfft_builder *b, bool *in_groups)
     BFFT_TRY(find_side(b, BFFT_INPUT, c));
     BFFT_TRY(find_side(b, BFFT_OUTPUT, c));
     BFFT_TRY(bfft_groups_choose(b, source, target, &c->groups));
-    bool holds_back = !*in_groups && c->groups.count > 1;
+    bool holds_back = !in_groups && c->groups.count > 1;
     if (holds_back)
         c->groups.count = 1;
     BFFT_TRY(find_route(b, c));
@@ -301,22 +317,24 @@ static bfft_status build(bfft_builder *b, bool *in_groups)
     for (int group = 0; group < c->groups.count; group++)
         BFFT_TRY(add_group(b, *c, group));
     BFFT_TRY(bfft_memory_assign(b));
-    *in_groups |= holds_back && bfft_groups_would_help(b);
+    *gains = holds_back && bfft_groups_would_help(b);
     return BFFT_OK;
 }
 
+/* Many batches need no work memory, and groups would only cut their passes short. So the first try
+ * has none, except with lists, which always need some. */
 static bfft_status build_once_or_twice(bfft_graph *graph, const bfft_problem *problem,
                                        const bfft_request *request, bfft_pool *pool,
                                        bfft_pool *scratch)
 {
     bfft_builder b;
-    bool has_lists = bfft_problem_has_lists(problem), in_groups = has_lists;
+    bool gains;
     BFFT_TRY(bfft_builder_start(&b, graph, problem, request, pool, scratch));
-    BFFT_TRY(build(&b, &in_groups));
-    if (in_groups == has_lists)
+    BFFT_TRY(build(&b, bfft_problem_has_lists(problem), &gains));
+    if (!gains)
         return BFFT_OK;
     BFFT_TRY(bfft_builder_start(&b, graph, problem, request, pool, scratch));
-    return build(&b, &in_groups);
+    return build(&b, true, &gains);
 }
 
 bfft_status bfft_graph_build(bfft_graph *graph, const bfft_problem *problem,

@@ -106,7 +106,7 @@ static bfft_status add_brick(bfft_builder *b, ghost_parts *h, const bfft_shape *
     }
 }
 
-/* A spread line works between stored fields, so a copy gives the ghosts their link. */
+/* Gives the ghosts a link of their own, with a copy on the split of their bricks. */
 static void add_copy_stage(bfft_route *route, bfft_side side, const bfft_split *split)
 {
     if (side == BFFT_INPUT)
@@ -116,25 +116,42 @@ static void add_copy_stage(bfft_route *route, bfft_side side, const bfft_split *
     route->count++;
 }
 
+/* A link between many cells and many others bundles them, which it cannot do with ghosts. */
+static bfft_status need_bundles(bfft_builder *b, const bfft_split *first, const bfft_split *second,
+                                bool *needed)
+{
+    int most[2];
+    BFFT_TRY(bfft_split_most_cells(b, first, &most[0]));
+    BFFT_TRY(bfft_split_most_cells(b, second, &most[1]));
+    *needed = bfft_min(most[0], most[1]) >= BFFT_CELLS_FOR_BUNDLING;
+    return BFFT_OK;
+}
+
 /* Finds the stage that can take the ghosts' lines along, if there is one. The middle of a round
  * trip need not be linear, so its stage cannot. */
 static bfft_status find_carrier(bfft_builder *b, bfft_route *route, bfft_side side,
                                 const bfft_split *own, bfft_stage **carrier)
 {
     bfft_stage *stage = &route->stages[side == BFFT_INPUT ? 0 : route->count - 1];
-    if (stage->spread) {
-        add_copy_stage(route, side, own);
+    bfft_split split = stage->split;
+    if (side == BFFT_OUTPUT && !stage->spread)
+        BFFT_TRY(bfft_stage_exit_split(b, stage, &split));
+    bool bundles;
+    /* A spread line has no link at all, since it works between stored fields. */
+    if (stage->spread || !bfft_split_equal(&split, own)) {
+        BFFT_TRY(need_bundles(b, &split, own, &bundles));
+        if (stage->spread || bundles)
+            add_copy_stage(route, side, own);
         return BFFT_OK;
     }
-    if (route->count == 1 || stage[side == BFFT_INPUT ? 1 : -1].spread)
+    if (route->count == 1)
         return BFFT_OK;
+    const bfft_stage *beside = side == BFFT_INPUT ? stage + 1 : stage - 1;
     for (int i = 0; i < stage->step_count; i++)
         if (bfft_step_is_round_trip(&stage->steps[i]))
             return BFFT_OK;
-    bfft_split split = stage->split;
-    if (side == BFFT_OUTPUT)
-        BFFT_TRY(bfft_stage_exit_split(b, stage, &split));
-    if (bfft_split_equal(&split, own))
+    BFFT_TRY(need_bundles(b, &beside->split, own, &bundles));
+    if (!beside->spread && !bundles)
         *carrier = stage;
     return BFFT_OK;
 }

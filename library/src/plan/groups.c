@@ -5,11 +5,16 @@
 #include "geometry/grid.h"
 #include "problem/bricks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Each group has its own nodes, so past this number they grow instead. */
 #define MOST_GROUPS 256
+/* Each group repeats the nodes of a place's cells, and the planning of all others. So many of the
+ * first, or of the second, take about as much memory as a group should have. */
+#define OWN_CELLS_IN_A_GROUP 256.0
+#define ALL_CELLS_IN_A_GROUP 32768.0
 /* Shorter runs of a brick would be read at a fraction of the memory's speed. */
 #define LEAST_RUN_BYTES 4096
 /* A group this large still pays for a few chunks, which overlap its passes and its messages. */
@@ -137,6 +142,20 @@ static int64_t count_least_entries(const bfft_problem *problem, int axis, int64_
     return entries;
 }
 
+/* More groups than this would cost more in nodes than they save in work memory. `wanted` is how
+ * many the work memory alone calls for. */
+static bfft_status count_affordable(bfft_builder *b, const bfft_split *from, const bfft_split *to,
+                                    int64_t wanted, int64_t *count)
+{
+    int most_from, most_to;
+    BFFT_TRY(bfft_split_most_cells(b, from, &most_from));
+    BFFT_TRY(bfft_split_most_cells(b, to, &most_to));
+    double cost = (double)bfft_max(most_from, most_to) / OWN_CELLS_IN_A_GROUP +
+                  (double)bfft_max(from->count, to->count) / ALL_CELLS_IN_A_GROUP;
+    *count = bfft_min(bfft_min(wanted, MOST_GROUPS), (int64_t)ceil(sqrt((double)wanted / cost)));
+    return BFFT_OK;
+}
+
 bfft_status bfft_groups_choose(bfft_builder *b, const bfft_field *source, const bfft_field *target,
                                bfft_groups *groups)
 {
@@ -148,6 +167,8 @@ bfft_status bfft_groups_choose(bfft_builder *b, const bfft_field *source, const 
     bfft_split from, to;
     BFFT_TRY(bfft_field_split(b, source, &from));
     BFFT_TRY(bfft_field_split(b, target, &to));
+    int64_t most;
+    BFFT_TRY(count_affordable(b, &from, &to, bfft_ceil_div(bytes, room), &most));
     bfft_dims with_ghosts = bfft_transform_ghost_axes(transform, BFFT_INPUT) |
                             bfft_transform_ghost_axes(transform, BFFT_OUTPUT);
     for (int axis = 0; axis < transform->ndim; axis++) {
@@ -157,8 +178,7 @@ bfft_status bfft_groups_choose(bfft_builder *b, const bfft_field *source, const 
         int64_t longest;
         BFFT_TRY(match_ranges(b, &from, &to, axis, &longest));
         int64_t least = count_least_entries(b->problem, axis, bfft_min(LEAST_RUN_BYTES, room / 16));
-        int64_t count =
-            bfft_min(bfft_min(bfft_ceil_div(bytes, room), longest / least), MOST_GROUPS);
+        int64_t count = bfft_min(most, longest / least);
         if (count > groups->count)
             *groups = (bfft_groups){axis, (int)count};
     }
@@ -184,7 +204,8 @@ bfft_status bfft_groups_confirm(bfft_builder *b, const bfft_field *source, const
                            groups->axis, groups->count);
 }
 
-/* Ranks that exchange must all decide alike, so then their own memory cannot count. */
+/* Ranks that exchange data must all have the same groups, so they take them whatever their own
+ * work memory is. */
 bool bfft_groups_would_help(const bfft_builder *b)
 {
     bool helps = b->graph->exchange_id_count > 0;
@@ -209,8 +230,8 @@ static bfft_box part_of(const bfft_groups *groups, int group, const bfft_box *bo
     return bfft_grid_part(&grid, box, group);
 }
 
-bfft_status bfft_group_clip_field(bfft_builder *b, const bfft_groups *groups, int group,
-                                  bfft_field *field)
+bfft_status bfft_groups_clip_field(bfft_builder *b, const bfft_groups *groups, int group,
+                                   bfft_field *field)
 {
     if (groups->count == 1)
         return BFFT_OK;
@@ -223,8 +244,8 @@ bfft_status bfft_group_clip_field(bfft_builder *b, const bfft_groups *groups, in
     return BFFT_OK;
 }
 
-bfft_status bfft_group_clip_split(bfft_builder *b, const bfft_groups *groups, int group,
-                                  bfft_split *split)
+bfft_status bfft_groups_clip_split(bfft_builder *b, const bfft_groups *groups, int group,
+                                   bfft_split *split)
 {
     if (groups->count == 1)
         return BFFT_OK;
@@ -240,8 +261,8 @@ bfft_status bfft_group_clip_split(bfft_builder *b, const bfft_groups *groups, in
     return BFFT_OK;
 }
 
-bfft_status bfft_group_clip_route(bfft_builder *b, const bfft_groups *groups, int group,
-                                  bfft_route *route)
+bfft_status bfft_groups_clip_route(bfft_builder *b, const bfft_groups *groups, int group,
+                                   bfft_route *route)
 {
     if (groups->count == 1)
         return BFFT_OK;
@@ -249,7 +270,7 @@ bfft_status bfft_group_clip_route(bfft_builder *b, const bfft_groups *groups, in
     BFFT_POOL_NEW(b->scratch, route->stages, route->count);
     for (int s = 0; s < route->count; s++) {
         route->stages[s] = whole[s];
-        BFFT_TRY(bfft_group_clip_split(b, groups, group, &route->stages[s].split));
+        BFFT_TRY(bfft_groups_clip_split(b, groups, group, &route->stages[s].split));
     }
     return BFFT_OK;
 }

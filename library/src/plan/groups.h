@@ -22,11 +22,11 @@ bool bfft_groups_would_help(const bfft_builder *b);
 int bfft_groups_chunks(const bfft_builder *b, const bfft_groups *groups);
 
 /* These narrow their last argument to one group, and leave what it pointed at alone. */
-bfft_status bfft_group_clip_field(bfft_builder *b, const bfft_groups *groups, int group,
-                                  bfft_field *field);
-bfft_status bfft_group_clip_split(bfft_builder *b, const bfft_groups *groups, int group,
-                                  bfft_split *split);
-bfft_status bfft_group_clip_route(bfft_builder *b, const bfft_groups *groups, int group,
-                                  bfft_route *route);
+bfft_status bfft_groups_clip_field(bfft_builder *b, const bfft_groups *groups, int group,
+                                   bfft_field *field);
+bfft_status bfft_groups_clip_split(bfft_builder *b, const bfft_groups *groups, int group,
+                                   bfft_split *split);
+bfft_status bfft_groups_clip_route(bfft_builder *b, const bfft_groups *groups, int group,
+                                   bfft_route *route);
 
 #endif

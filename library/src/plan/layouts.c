@@ -125,7 +125,8 @@ static bfft_status choose_grid(const bfft_problem *problem, bfft_side side, cons
     const int *parts = transform->grids[side];
     bfft_layout layout = transform->layouts[side];
     bool chosen = !parts[0] && layout != BFFT_LAYOUT_REPLICATED;
-    /* With nothing else to split, the last entry gets all of a dimension that is not in use. */
+    /* If all axes must stay whole, the grid cuts an unused dimension of extent 1. Only one of its
+     * parts is then not empty. */
     bfft_dims allowed = split_axes(transform, side);
     *grid = bfft_grid_choose(field, allowed ? allowed : bfft_dim(BFFT_MAX_DIMS),
                              chosen ? problem->entry_count : 1, BFFT_GRID_LEAST_SURFACE);

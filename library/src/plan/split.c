@@ -53,6 +53,16 @@ bfft_status bfft_split_load(bfft_builder *b, const bfft_split *split, int64_t *l
     return BFFT_OK;
 }
 
+bfft_status bfft_split_most_cells(bfft_builder *b, const bfft_split *split, int *most)
+{
+    int *counts;
+    BFFT_POOL_NEW(b->scratch, counts, b->problem->place_count);
+    *most = 0;
+    for (int i = 0; i < split->count; i++)
+        *most = (int)bfft_max(*most, ++counts[split->cells[i].place]);
+    return BFFT_OK;
+}
+
 bfft_status bfft_split_resize(bfft_builder *b, const bfft_split *split, int dim, int64_t extent,
                               bfft_split *resized)
 {

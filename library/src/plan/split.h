@@ -34,6 +34,11 @@ bfft_status bfft_split_of_cell(bfft_builder *b, bfft_cell cell, bfft_split *spli
 /* Makes a copy in which every cell spans [0, extent) of `dim`. */
 bfft_status bfft_split_resize(bfft_builder *b, const bfft_split *split, int dim, int64_t extent,
                               bfft_split *resized);
+/* Finds the most cells that one place has. */
+bfft_status bfft_split_most_cells(bfft_builder *b, const bfft_split *split, int *most);
+/* Bundling costs a copy where a cell could have reached a brick itself, so it takes this many cells
+ * for each bundle. */
+#define BFFT_CELLS_FOR_BUNDLING 8
 /* Joins the cells of each place where together they are a box. (*bundle_of)[i] is the cell of
  * `bundles` that has cell i. */
 bfft_status bfft_split_bundle(bfft_builder *b, const bfft_split *split, bfft_split *bundles,

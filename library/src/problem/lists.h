@@ -8,7 +8,8 @@
 #include "base/pool.h"
 #include "problem/problem.h"
 
-/* Of the modes of one place, and of the sticks of a job. Tables have 32 bits, and need two. */
+/* The most modes of a list. An entry of a table has 32 bits, one for its sign and one for a flag.
+ */
 #define BFFT_MAX_LISTED (INT64_C(1) << 30)
 
 /* Checks that the side may have lists at all. */

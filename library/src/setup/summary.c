@@ -67,7 +67,8 @@ static void describe_plan(const bfft_plan *plan, bfft_text *text)
                       bfft_transport_name(plan->choices.exchange), plan->reasons.data,
                       plan->choices.chunks);
     const bfft_executor *executor = &plan->executor;
-    if (executor->state.network && executor->program.transport->describe)
+    if (executor->state.network && executor->program.transport &&
+        executor->program.transport->describe)
         executor->program.transport->describe(executor->state.network, text);
     if (plan->options.concurrent)
         bfft_text_add(text, "  concurrent: %s\n",

@@ -63,6 +63,7 @@ static bfft_status prepare(trial *t)
     const bfft_job *job = &program->job;
     BFFT_POOL_NEW(&t->pool, t->allocations, job->graph->user_buffer_count + job->device_count);
     BFFT_TRY(bfft_bindings_create(&t->exec, t->executor->anchor));
+    t->exec->is_trial = true;
     for (int number = 0; number < job->graph->user_buffer_count; number++)
         BFFT_TRY(allocate_buffer(t, number));
     for (int i = 0; i < job->device_count; i++) {

@@ -32,10 +32,10 @@ static bfft_box box_of(const finder *f, bfft_side side)
 
 static bool has_whole(const bfft_split *split, const bfft_box *box, bfft_dims dims)
 {
-    for (int d = 0; split && d < BFFT_BOX_DIMS; d++)
+    for (int d = 0; d < BFFT_BOX_DIMS; d++)
         if ((dims & bfft_dim(d)) && !bfft_split_has_whole(split, d, box->upper[d]))
             return false;
-    return split != NULL;
+    return true;
 }
 
 /* Starts a stage that takes `box` and has the `whole` dimensions uncut. It lies where that side
@@ -46,7 +46,7 @@ static bfft_status start_stage(const finder *f, bfft_side side, const bfft_split
     bfft_builder *b = f->b;
     bfft_split *chosen = &(*stage = &f->route->stages[f->route->count++])->split;
     bfft_box own = box_of(f, side);
-    if (!has_whole(split, &own, whole)) {
+    if (!split || !has_whole(split, &own, whole)) {
         /* With its batch whole in every cell, the transform can go in groups. */
         bfft_dims batches = ~bfft_transformed_axes(f->transform);
         return bfft_split_evenly(b, box, whole | bfft_dims_to_keep(b, box, whole, batches), chosen);

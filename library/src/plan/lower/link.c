@@ -11,10 +11,6 @@
 
 #include <stdlib.h>
 
-/* Bundling costs a copy where a cell could have reached a brick itself, so it takes this many cells
- * for each bundle. */
-#define CELLS_FOR_BUNDLING 8
-
 typedef struct overlap {
     int from_place, to_place;
     int from_cell, to_cell;
@@ -334,7 +330,7 @@ static bfft_status bundle_cells(linker *l)
     bfft_builder *b = l->b;
     bfft_link *link = l->link;
     const bfft_split *splits[] = {link->from.split, link->to.split};
-    if (splits[0]->count < CELLS_FOR_BUNDLING || splits[1]->count < CELLS_FOR_BUNDLING ||
+    if (splits[0]->count < BFFT_CELLS_FOR_BUNDLING || splits[1]->count < BFFT_CELLS_FOR_BUNDLING ||
         bfft_split_equal(splits[0], splits[1]) || has_ghosts(splits[0]) || has_ghosts(splits[1]))
         return BFFT_OK;
     bfft_split *bundles;
@@ -344,7 +340,7 @@ static bfft_status bundle_cells(linker *l)
         if (splits[side]->count <= b->active_count)
             return BFFT_OK;
         BFFT_TRY(bfft_split_bundle(b, splits[side], &bundles[side], &l->bundle_of[side]));
-        if (splits[side]->count / bundles[side].count < CELLS_FOR_BUNDLING)
+        if (splits[side]->count / bundles[side].count < BFFT_CELLS_FOR_BUNDLING)
             return BFFT_OK;
     }
     BFFT_POOL_NEW(b->scratch, link->loads, link->to.split->count);

@@ -70,8 +70,8 @@ static void choose_first_side(const bfft_problem *problem, bfft_side side, const
 {
     const bfft_transform *transform = &problem->transform;
     bfft_dims wishes[BFFT_MAX_DIMS], whole = 0;
-    for (int axis = transform->ndim - 1; axis >= 0; axis--) {
-        if (transform->axes[axis] != BFFT_AXIS_BATCH)
+    for (int axis = BFFT_MAX_DIMS - 1; axis >= 0; axis--) {
+        if (axis < transform->ndim && transform->axes[axis] != BFFT_AXIS_BATCH)
             whole |= bfft_dim(axis);
         wishes[axis] = whole;
     }

@@ -190,13 +190,14 @@ static bfft_status add_meeting(bfft_builder *b, const search *s, const bfft_spli
 {
     bfft_step meeting = bfft_meeting_step(&b->problem->transform);
     bfft_route *route = s->route;
-    bfft_stage *last = route->count ? &route->stages[route->count - 1] : NULL;
+    bool is_first = route->count == 0;
+    bfft_stage *last = route->stages + route->count - !is_first;
     bfft_split split = *from;
-    if (last)
+    if (!is_first)
         BFFT_TRY(last->spread ? bfft_split_evenly(b, &s->box, 0, &split)
                               : bfft_stage_exit_split(b, last, &split));
     bool is_whole = bfft_split_has_whole(&split, meeting.line.dim, meeting.entries[BFFT_INPUT]);
-    if (!last || last->spread || !is_whole) {
+    if (is_first || last->spread || !is_whole) {
         bfft_dims coupled = bfft_dim(meeting.line.dim);
         last = &route->stages[route->count++];
         *last = (bfft_stage){.split = split};
