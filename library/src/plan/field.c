@@ -287,8 +287,11 @@ static bfft_placed_brick middle_brick(const bfft_builder *b, const bfft_shape *s
             stored = bfft_box_with_range(&stored, axis, 0, 1);
     }
     int order[BFFT_BOX_DIMS];
-    int count = order_for_reading(
-        shape, &stored, bfft_rules_of(b, cell->place)->faster_than_middle_line, line_dim, order);
+    /* The callback of a meeting goes along the field's own rows. */
+    int most_faster = bfft_transform_coupled_axis(transform) >= 0
+                          ? BFFT_BOX_DIMS
+                          : bfft_rules_of(b, cell->place)->faster_than_middle_line;
+    int count = order_for_reading(shape, &stored, most_faster, line_dim, order);
     for (int k = 1; k < count; k++)
         brick.stride[order[k]] =
             brick.stride[order[k - 1]] * bfft_box_extent(&cell->box, order[k - 1]);

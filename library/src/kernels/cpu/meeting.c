@@ -11,6 +11,7 @@
 
 /* Shorter spans than this spend much of their time on the call. */
 #define LONG_SPAN 16
+#define RUNS_AHEAD 2
 
 /* The tiles of one width. */
 typedef struct bfft_cpu_meeting_tile {
@@ -56,6 +57,12 @@ static void order_loops(bfft_cpu_meeting *m)
     }
 }
 
+/* Whether neighbouring lines are nearer in memory than neighbouring positions. */
+static bool lies_in_rows(const bfft_cpu_meeting *m)
+{
+    return least_stride(m, m->cut_dim) < least_stride(m, m->operand.line_dim);
+}
+
 static int64_t choose_width(const bfft_cpu_meeting *m, const bfft_cpu_context *context, bool far)
 {
     const bfft_pass *pass = m->pass;
@@ -65,7 +72,7 @@ static int64_t choose_width(const bfft_cpu_meeting *m, const bfft_cpu_context *c
     bfft_cpu_caches caches = context->caches;
     int64_t lanes = context->kernels->lanes, element = m->operand.element_bytes;
     int64_t line_bytes = line_positions(m) * m->op->line.length * element;
-    bool in_rows = least_stride(m, m->cut_dim) < least_stride(m, m->operand.line_dim);
+    bool in_rows = lies_in_rows(m);
     /* Two blocks for each entry halve the fixed cost of the halves' own tiles. */
     int64_t width = 2 * lanes, room = caches.level2 / 2;
     if (in_rows || m->spans_follow_cut)
@@ -95,6 +102,8 @@ static void cut_into_tiles(bfft_cpu_meeting *m, const bfft_cpu_context *context,
     m->spans_follow_cut = !has_lines(m) || (along_line < LONG_SPAN && can_span(m, m->cut_dim) &&
                                             along_line < m->pass->extent[m->cut_dim]);
     m->width = choose_width(m, context, far);
+    /* Rows that stay rows need no transposing. */
+    m->spans_follow_cut |= lies_in_rows(m) && can_span(m, m->cut_dim) && m->width >= LONG_SPAN;
     m->tile_count = 1;
     for (int k = 0; k < m->loop_count; k++) {
         m->loop_extents[k] = bfft_ceil_div(m->pass->extent[m->loop_dims[k]], k == 0 ? m->width : 1);
@@ -223,7 +232,8 @@ bfft_status bfft_cpu_meeting_init(bfft_cpu_meeting *meeting, const bfft_cpu_cont
     *m = (bfft_cpu_meeting){
         .pass = pass,
         .op = op,
-        .operand = {.view = &pass->views[op->view],
+        .operand = {.precision = pass->precision,
+                    .view = &pass->views[op->view],
                     .role = op->view,
                     .ndim = pass->ndim,
                     .line_dim = pass->views[BFFT_INPUT].dim,
@@ -273,24 +283,44 @@ static const char **list_memory(const bfft_cpu_memory *memory, const tile_place 
     return list;
 }
 
+/* The callback most likely reads the stored multiplier, if there is one. */
+static void prefetch_operand(const bfft_cpu_meeting *m, const bfft_cpu_memory *memory,
+                             const int64_t *at, const bfft_cpu_runs *runs)
+{
+    const bfft_segment *segment = m->operand.view->segments;
+    if (!memory->buffers[segment->buffer] || segment->stride[runs->along] != 1)
+        return;
+    const char *first = bfft_cpu_address(&m->operand, memory, segment, at);
+    int64_t bytes =
+        runs->length * bfft_segment_bytes(segment, m->pass->precision, m->operand.view->real);
+    for (int64_t k = 0; k < bfft_min(bytes, 2 * BFFT_CPU_ROW_BYTES); k += BFFT_CACHE_LINE)
+        __builtin_prefetch(first + k);
+}
+
+/* Each run is filled up just before its call, while it is in the first cache. */
 static void meet(const bfft_cpu_meeting *m, const bfft_cpu_memory *memory, const tile_place *place,
                  char *values)
 {
     const meeting_tile *tile = place->tile;
-    bfft_cpu_runs runs = tile->runs;
-    int64_t entry_bytes = tile->span * m->operand.element_bytes;
-    int64_t loaded = m->op->entries[BFFT_INPUT] * entry_bytes,
-            all = m->op->line.length * entry_bytes;
-    /* A copy has filled its gaps with zeros itself. */
-    for (int64_t run = 0; run < runs.count && loaded < all && has_lines(m); run++)
-        for (int64_t k = 0; k * tile->span < runs.length; k++)
-            memset(values + run * runs.pitch + k * all + loaded, 0, (size_t)(all - loaded));
-    if (!bfft_cpu_has_callback(&m->operand, memory))
-        return;
+    bfft_cpu_runs one = tile->runs;
+    one.count = 1;
     bfft_cpu_side all_entries = m->operand;
     all_entries.element_bytes *= m->op->line.length;
-    bfft_cpu_call_back(&all_entries, memory, m->operand.view->segments, place->in_pass, runs,
-                       values);
+    int64_t all = tile->span * all_entries.element_bytes;
+    /* A copy has filled its gaps with zeros itself. */
+    int64_t loaded = has_lines(m) ? all / m->op->line.length * m->op->entries[BFFT_INPUT] : all;
+    int64_t at[BFFT_PASS_MAX_DIMS], ahead[BFFT_PASS_MAX_DIMS];
+    memcpy(at, place->in_pass, sizeof at);
+    memcpy(ahead, at, sizeof at);
+    for (int64_t run = 0; run < tile->runs.count; run++, at[one.across]++, values += one.pitch) {
+        ahead[one.across] = at[one.across] + RUNS_AHEAD;
+        if (run + RUNS_AHEAD < tile->runs.count)
+            prefetch_operand(m, memory, ahead, &one);
+        for (int64_t k = 0; loaded < all && k * tile->span < one.length; k++)
+            memset(values + k * all + loaded, 0, (size_t)(all - loaded));
+        if (bfft_cpu_has_callback(&m->operand, memory))
+            bfft_cpu_call_back(&all_entries, memory, m->operand.view->segments, at, one, values);
+    }
 }
 
 void bfft_cpu_meeting_run(const bfft_cpu_meeting *meeting, const bfft_cpu_memory *memory,
