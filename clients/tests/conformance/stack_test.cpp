@@ -1,5 +1,6 @@
 // Every call fits in the stack of a thread that has 32 KiB.
 #include "harness/execution.h"
+#include "harness/steps.h"
 #include "harness/testing.h"
 
 #include <dlfcn.h>
@@ -87,6 +88,9 @@ TEST(Stack, EveryWayOfPlanningAndRunning)
     for (int64_t i = 0; i <= settings().random / 20; i++)
         expect_fits((i % 2 == 0 ? random_exchange_problem : random_solver_problem)(
             settings().seed + i, ranks(), i % 8 < 6 ? Size::small : Size::long_axis));
+    for (int64_t i = 0; i <= settings().random / 50; i++)
+        expect_fits(random_steps(Steps::everything)(settings().seed + i, ranks(),
+                                                    i % 2 == 0 ? Size::small : Size::long_axis));
 }
 
 TEST(Stack, DescribingTheSystem)

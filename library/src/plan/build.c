@@ -268,27 +268,36 @@ static bfft_status order_loads_and_stores(bfft_builder *b, course *c)
     return bfft_choice_add(b, "a copy at the end, because in place all loads must come first");
 }
 
-static bfft_status add_group(bfft_builder *b, course c, int group)
-{
+/* The planner recurses below this, and must fit in a small stack, so the group's copies are not on
+ * it. `ends` are the fields that the route starts from and leads to. */
+typedef struct group_course {
+    course clipped;
     bfft_field hands[BFFT_SIDE_COUNT], ends[BFFT_SIDE_COUNT];
-    BFFT_TRY(bfft_groups_clip_route(b, &c.groups, group, &c.route));
+} group_course;
+
+static bfft_status add_group(bfft_builder *b, const course *whole, int group, group_course *g)
+{
+    course *c = &g->clipped;
+    *c = *whole;
+    BFFT_TRY(bfft_groups_clip_route(b, &c->groups, group, &c->route));
     for (bfft_side side = 0; side < BFFT_SIDE_COUNT; side++) {
-        bfft_deal *deal = &c.deals[side];
-        BFFT_TRY(bfft_groups_clip_field(b, &c.groups, group, &c.fields[side]));
-        ends[side] = c.fields[side];
+        bfft_deal *deal = &c->deals[side];
+        BFFT_TRY(bfft_groups_clip_field(b, &c->groups, group, &c->fields[side]));
+        g->ends[side] = c->fields[side];
         if (!deal->sticks)
             continue;
-        BFFT_TRY(bfft_groups_clip_split(b, &c.groups, group, &deal->hands));
-        BFFT_TRY(bfft_deal_allocate(b, deal, &c.fields[side].shape, &hands[side], &ends[side]));
+        BFFT_TRY(bfft_groups_clip_split(b, &c->groups, group, &deal->hands));
+        BFFT_TRY(
+            bfft_deal_allocate(b, deal, &c->fields[side].shape, &g->hands[side], &g->ends[side]));
     }
     bfft_phases_rewind(b);
-    if (c.deals[BFFT_INPUT].sticks)
-        BFFT_TRY(bfft_deal_add(b, &c.deals[BFFT_INPUT], &c.fields[BFFT_INPUT], &hands[BFFT_INPUT]));
-    BFFT_TRY((c.replicated ? add_replicated : add_route)(b, &ends[BFFT_INPUT], &c.route,
-                                                         &ends[BFFT_OUTPUT]));
-    if (!c.deals[BFFT_OUTPUT].sticks)
-        return BFFT_OK;
-    return bfft_deal_add(b, &c.deals[BFFT_OUTPUT], &c.fields[BFFT_OUTPUT], &hands[BFFT_OUTPUT]);
+    const bfft_deal *in = &c->deals[BFFT_INPUT], *out = &c->deals[BFFT_OUTPUT];
+    if (in->sticks)
+        BFFT_TRY(bfft_deal_add(b, in, &c->fields[BFFT_INPUT], &g->hands[BFFT_INPUT]));
+    BFFT_TRY((c->replicated ? add_replicated : add_route)(b, &g->ends[BFFT_INPUT], &c->route,
+                                                          &g->ends[BFFT_OUTPUT]));
+    return out->sticks ? bfft_deal_add(b, out, &c->fields[BFFT_OUTPUT], &g->hands[BFFT_OUTPUT])
+                       : BFFT_OK;
 }
 
 /* Without `in_groups`, *gains tells whether groups would do better. */
@@ -314,8 +323,10 @@ static bfft_status build(bfft_builder *b, bool in_groups, bool *gains)
     BFFT_TRY(order_loads_and_stores(b, c));
     BFFT_TRY(bfft_ghosts_add(b, BFFT_INPUT, source, &c->route));
     BFFT_TRY(bfft_ghosts_add(b, BFFT_OUTPUT, target, c->replicated ? NULL : &c->route));
+    group_course *room;
+    BFFT_POOL_NEW(b->scratch, room, 1);
     for (int group = 0; group < c->groups.count; group++)
-        BFFT_TRY(add_group(b, *c, group));
+        BFFT_TRY(add_group(b, c, group, room));
     BFFT_TRY(bfft_memory_assign(b));
     *gains = holds_back && bfft_groups_would_help(b);
     return BFFT_OK;

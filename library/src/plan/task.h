@@ -49,19 +49,8 @@ static inline bfft_status bfft_tasks_add(bfft_builder *b, bfft_tasks *tasks, con
 }
 
 /* Adds a task of one step, which has the same home as `parent`. */
-static inline bfft_status bfft_tasks_add_step(bfft_builder *b, bfft_tasks *tasks,
-                                              const bfft_task *parent, bfft_task_kind kind,
-                                              const bfft_step *step, const bfft_field *source,
-                                              const bfft_field *target)
-{
-    return bfft_tasks_add(b, tasks,
-                          &(bfft_task){.kind = kind,
-                                       .source = *source,
-                                       .target = *target,
-                                       .has_home = parent->has_home,
-                                       .home = parent->home,
-                                       .step_count = 1,
-                                       .steps = {*step}});
-}
+bfft_status bfft_tasks_add_step(bfft_builder *b, bfft_tasks *tasks, const bfft_task *parent,
+                                bfft_task_kind kind, const bfft_step *step,
+                                const bfft_field *source, const bfft_field *target);
 
 #endif

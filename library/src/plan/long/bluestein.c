@@ -83,15 +83,10 @@ static bfft_status add_kernel_spectrum(bfft_builder *b, const bfft_task *task,
     BFFT_TRY(wrap_round(b, &kernel, line, m));
 
     bfft_step step = {.line = {BFFT_LINE_FORWARD, dim, m}, .scale = 1 / (double)m};
-    return bfft_tasks_add(b, parts,
-                          &(bfft_task){.kind = BFFT_TASK_LONG_LINE,
-                                       .source = kernel,
-                                       .target = *spectrum,
-                                       .has_home = task->has_home,
-                                       .home = {.box = shape.box, .place = task->home.place},
-                                       .setup = true,
-                                       .step_count = 1,
-                                       .steps = {step}});
+    BFFT_TRY(bfft_tasks_add_step(b, parts, task, BFFT_TASK_LONG_LINE, &step, &kernel, spectrum));
+    parts->items[parts->count - 1].home.box = shape.box;
+    parts->items[parts->count - 1].setup = true;
+    return BFFT_OK;
 }
 
 /* All chunks and cells of a place share one spectrum. */
@@ -134,7 +129,7 @@ static bfft_step_modulation chirp_modulation(const bfft_line *line)
 }
 
 /* A spread line's next pass is on another split than the spectrum, so the product is a pass. */
-static bfft_status multiply_in_place(bfft_builder *b, const bfft_field *data,
+static bfft_status multiply_in_place(bfft_builder *b, const bfft_task *task, const bfft_field *data,
                                      const bfft_field *spectrum, int dim, bfft_tasks *parts)
 {
     for (int i = 0; i < data->pieces.count; i++) {
@@ -147,14 +142,10 @@ static bfft_status multiply_in_place(bfft_builder *b, const bfft_field *data,
             .modulations = {table_modulation(table->buffer, dim, table->box.lower[dim])},
             .scale = 1};
         bfft_field part = {data->shape, {1, piece}};
-        BFFT_TRY(bfft_tasks_add(b, parts,
-                                &(bfft_task){.kind = BFFT_TASK_PASSES,
-                                             .source = part,
-                                             .target = part,
-                                             .has_home = true,
-                                             .home = {.box = piece->box, .place = piece->place},
-                                             .step_count = 1,
-                                             .steps = {multiply}}));
+        BFFT_TRY(bfft_tasks_add_step(b, parts, task, BFFT_TASK_PASSES, &multiply, &part, &part));
+        bfft_task *added = &parts->items[parts->count - 1];
+        added->has_home = true;
+        added->home = (bfft_cell){.box = piece->box, .place = piece->place};
     }
     return BFFT_OK;
 }
@@ -212,6 +203,6 @@ bfft_status bfft_bluestein_expand(bfft_builder *b, const bfft_task *task, bfft_t
     bfft_step backward = {.line = {BFFT_LINE_BACKWARD, dim, m}, .scale = step->scale};
     forward.modulations[0] = backward.modulations[1] = chirp_modulation(line);
     BFFT_TRY(bfft_tasks_add_step(b, parts, task, BFFT_TASK_LONG_LINE, &forward, &from, &middle));
-    BFFT_TRY(multiply_in_place(b, &middle, &spectrum, dim, parts));
+    BFFT_TRY(multiply_in_place(b, task, &middle, &spectrum, dim, parts));
     return bfft_tasks_add_step(b, parts, task, BFFT_TASK_LONG_LINE, &backward, &middle, &to);
 }
