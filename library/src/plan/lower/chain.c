@@ -110,10 +110,12 @@ static bfft_status add_stage_chunk(bfft_builder *b, const bfft_link *link, const
         if (link->from.blocks[i].count == 0)
             continue;
         const bfft_cell *cell = &stage->split.cells[i];
-        *next = (bfft_progress){
-            .cell = {.box = bfft_link_chunk_of(link, i, &cell->box), .place = cell->place},
-            .from = {.shape = *entry},
-            .to = {*link->shape, link->from.blocks[i]}};
+        /* A literal would take room on the stack at each level of the recursion. */
+        next->cell.box = bfft_link_chunk_of(link, i, &cell->box);
+        next->cell.place = cell->place;
+        next->from.shape = *entry;
+        next->to.shape = *link->shape;
+        next->to.pieces = link->from.blocks[i];
         BFFT_TRY(bfft_pieces_add_within(b, &next->from.pieces, &loads[i], &next->cell.box));
         next++;
     }
