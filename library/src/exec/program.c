@@ -126,9 +126,14 @@ static void find_field_bytes(const bfft_graph *graph, const bfft_tree_node *node
 {
     for (bfft_side role = 0; role < BFFT_OPERAND_COUNT; role++) {
         const bfft_view *view = &node->pass.views[role];
-        bool in_slab = view->segment_count > 0 && graph->buffers[view->segments->buffer].in_slab;
-        bytes[role] =
-            node->setup || in_slab ? bfft_pass_view_bytes(&node->pass, role) : phase[role];
+        const bfft_buffer *buffer =
+            view->segment_count > 0 ? &graph->buffers[view->segments->buffer] : NULL;
+        if (node->setup || !buffer || buffer->in_slab)
+            bytes[role] = bfft_pass_view_bytes(&node->pass, role);
+        else if (buffer->kind == BFFT_BUFFER_WORK || buffer->kind == BFFT_BUFFER_PEER)
+            bytes[role] = phase[role] / graph->group_count; /* the groups share it */
+        else
+            bytes[role] = phase[role];
     }
 }
 

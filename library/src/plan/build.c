@@ -248,7 +248,7 @@ static bfft_status confirm_groups(bfft_builder *b, course *c)
     if (out && !bfft_split_has_whole(&out->split, axis, out->shape.box.upper[axis]))
         c->groups.count = 1;
     BFFT_TRY(bfft_groups_confirm(b, &c->fields[BFFT_INPUT], &c->route, &c->groups));
-    b->group_count = c->groups.count;
+    b->graph->group_count = c->groups.count;
     b->chunk_count = bfft_groups_chunks(b, &c->groups);
     return BFFT_OK;
 }

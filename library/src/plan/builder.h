@@ -28,7 +28,6 @@ typedef struct bfft_builder {
     int active_count;
     int *active_places;
 
-    int group_count; /* in which the batch goes through */
     int chunk_count; /* of a link between ranks */
 
     bool setup; /* new nodes are set-up nodes */

@@ -124,6 +124,7 @@ typedef struct bfft_graph {
     bfft_chirp_fill *fills;
     int upload_count;
     bfft_upload *uploads;
+    int group_count; /* in which the batch goes through; each does a part of every phase */
     int phase_count;
     bfft_phase *phases;
     int choice_count;

@@ -106,7 +106,8 @@ static bfft_status find_waits(bfft_builder *b)
     for (int n = 0; n < graph->node_count; n++) {
         bfft_tree_node *node = &graph->nodes[n];
         bool is_exchange = node->kind == BFFT_NODE_EXCHANGE;
-        bool forgets = b->group_count > 1 && sent_count > REMEMBERED_EXCHANGES && !node->setup;
+        bool forgets =
+            b->graph->group_count > 1 && sent_count > REMEMBERED_EXCHANGES && !node->setup;
         int first = forgets ? sent[sent_count - REMEMBERED_EXCHANGES] : 0;
         if (forgets && is_exchange)
             first = exchanges[first];

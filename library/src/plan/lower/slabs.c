@@ -62,7 +62,7 @@ bool bfft_slabs_cut(const bfft_builder *b, const bfft_cell *cell, const bfft_sha
     }
     return bytes <= room && count_slabs(slabs) >= FEWEST_SLABS &&
            count_slabs(slabs) <= MOST_SLABS &&
-           count_slabs(slabs) * b->group_count <= MOST_SLABS_IN_ALL_GROUPS;
+           count_slabs(slabs) * b->graph->group_count <= MOST_SLABS_IN_ALL_GROUPS;
 }
 
 /* The field may have other extents than the slab along its lines. */
