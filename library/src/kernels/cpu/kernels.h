@@ -159,6 +159,11 @@ typedef struct bfft_cpu_kernels {
      * spectrum. `roots` holds exp(-pi i k / half) for k up to half / 2; halved, to untangle. */
     void (*untangle)(bfft_cpu_values values, int64_t half, const void *roots);
     void (*tangle)(bfft_cpu_values to, bfft_cpu_values from, int64_t half, const void *roots);
+    /* The same, with the spectrum in the rows of one block. */
+    void (*untangle_to_rows)(bfft_cpu_rows to, bfft_cpu_values from, int64_t half,
+                             const void *roots);
+    void (*tangle_from_rows)(bfft_cpu_values to, bfft_cpu_rows from, int64_t half,
+                             const void *roots);
     /* Makes a whole spectrum of odd length from its first half. */
     void (*mirror)(bfft_cpu_values values, int64_t length);
 

@@ -148,25 +148,42 @@ static void make_complex_input(const bfft_cpu_line *line, char *work, char *spar
                    (size_t)kernels->vector_bytes);
 }
 
+static bfft_cpu_rows rows_of_block(const bfft_cpu_rows *rows, int64_t block)
+{
+    return (bfft_cpu_rows){rows->base + block * rows->step, rows->offsets, rows->step};
+}
+
 static void run_dft(const bfft_cpu_line *line, const bfft_cpu_blocks *blocks, char *spare,
                     const bfft_cpu_rows *from, const bfft_cpu_rows *to, bfft_cpu_prefetch *prefetch)
 {
     const bfft_cpu_fft *fft = &line->fft;
     int64_t pitch = blocks->pitch, end = blocks->count * pitch;
     bool from_reals = line->kind == BFFT_LINE_R2C, to_reals = line->kind == BFFT_LINE_C2R;
-    for (int64_t at = 0; at < end && (from_reals || to_reals) && !line->halved; at += pitch)
-        make_complex_input(line, blocks->work + at, spare + (line->input_is_spare ? at : 0));
+    bool real = from_reals || to_reals;
+    for (int64_t b = 0; b < blocks->count && real && !line->halved; b++) {
+        char *work = blocks->work + b * pitch;
+        if (from)
+            fft->kernels->tangle_from_rows((bfft_cpu_values){work, line->complex_slots},
+                                           rows_of_block(from, b), line->length, line->roots);
+        else
+            make_complex_input(line, work, spare + (line->input_is_spare ? b * pitch : 0));
+    }
     for (int64_t at = 0; at < end && line->halved; at += pitch)
         (from_reals ? bfft_cpu_odd_r2c : bfft_cpu_odd_c2r)(fft, blocks->work + at, prefetch);
     for (int64_t at = 0; at < end && line->chirp; at += pitch)
         run_bluestein(line, blocks->work + at, spare, prefetch);
     if (!line->chirp && !line->halved)
-        bfft_cpu_fft_run(fft, blocks, from, to, prefetch);
+        bfft_cpu_fft_run(fft, blocks, real ? NULL : from, real ? NULL : to, prefetch);
     for (int64_t at = 0; at < end && fft->unapplied_scale != 1; at += pitch)
         apply_scale(line, blocks->work + at);
-    for (int64_t at = 0; at < end && from_reals && line->paired; at += pitch)
-        fft->kernels->untangle((bfft_cpu_values){blocks->work + at, fft->slots}, line->length,
-                               line->roots);
+    for (int64_t b = 0; b < blocks->count && from_reals && line->paired; b++) {
+        bfft_cpu_values results = {blocks->work + b * pitch, fft->slots};
+        if (to)
+            fft->kernels->untangle_to_rows(rows_of_block(to, b), results, line->length,
+                                           line->roots);
+        else
+            fft->kernels->untangle(results, line->length, line->roots);
+    }
 }
 
 /* Each block goes through all three parts while it is in the cache. */

@@ -45,7 +45,8 @@ static inline bool bfft_cpu_line_uses_spare(const bfft_cpu_line *line)
            (line->trig && bfft_cpu_trig_block_moves(&line->steps));
 }
 
-/* `spare` has as much room as the blocks. The rest is as for bfft_cpu_fft_run. */
+/* `spare` has as much room as the blocks. The rest is as for bfft_cpu_fft_run, but a paired line
+ * may have rows for its spectrum, in the order of their positions. */
 void bfft_cpu_line_run(const bfft_cpu_line *line, const bfft_cpu_blocks *blocks, char *spare,
                        const bfft_cpu_rows *from, const bfft_cpu_rows *to,
                        bfft_cpu_prefetch *prefetch);

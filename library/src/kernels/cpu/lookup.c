@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* The lines that come next mostly lie next in the list, in whichever order it is. */
+#define LIST_BYTES_AHEAD (16 * BFFT_CACHE_LINE)
+
 static const int32_t *first_entry(const bfft_cpu_transfer *transfer, const int64_t *at)
 {
     const bfft_cpu_side *side = &transfer->port->side;
@@ -71,7 +74,21 @@ static inline bool find(finder *f, int32_t entry)
 
 static inline char *address_of(const finder *f, int32_t entry)
 {
-    return f->buffer + (f->offset + entry / 2 * f->step);
+    return f->buffer + (f->offset + (uint32_t)entry / 2 * f->step);
+}
+
+/* Returns the first element from k on that is present, or `count`. Absent ones come in long runs.
+ */
+static inline int64_t skip_absent(const int32_t *entries, int64_t weight, int64_t k, int64_t count)
+{
+    if (k >= count || entries[k * weight] >= 0)
+        return k;
+    while (weight == 1 && k + 4 <= count &&
+           (entries[k] & entries[k + 1] & entries[k + 2] & entries[k + 3]) < 0)
+        k += 4;
+    while (k < count && entries[k * weight] < 0)
+        k++;
+    return k;
 }
 
 /* Fills the table of offsets from the void row. Returns false if some row must be doubled. */
@@ -81,14 +98,16 @@ static bool list_rows(const bfft_cpu_transfer *transfer, const int64_t *at, ptrd
     const int32_t *entries = first_entry(transfer, at);
     int64_t weight = port->side.view->lookup.weight[port->side.line_dim];
     uintptr_t void_row = (uintptr_t)(transfer->scratch + port->void_at);
+    int64_t count = port->count;
     finder f = {.transfer = transfer, .at = at};
-    for (int64_t p = 0; p < port->count; p++) {
+    memset(offsets, 0, (size_t)count * sizeof *offsets);
+    for (int64_t p = 0; (p = skip_absent(entries, weight, p, count)) < count; p++) {
         int32_t entry = entries[p * weight];
-        bool present = find(&f, entry);
-        if (present && entry % 2 && !port->side.store)
+        if (!find(&f, entry))
+            continue;
+        if (entry % 2 && !port->side.store)
             return false;
-        offsets[port->row_order[p]] =
-            present ? (ptrdiff_t)((uintptr_t)address_of(&f, entry) - void_row) : 0;
+        offsets[port->row_order[p]] = (ptrdiff_t)((uintptr_t)address_of(&f, entry) - void_row);
     }
     return true;
 }
@@ -219,48 +238,47 @@ static inline __attribute__((always_inline)) void copy_elements(finder *f, const
                                                                 char *values, size_t bytes,
                                                                 bool store)
 {
-    for (int64_t k = 0; k < count; k++) {
+    for (int64_t k = 0; (k = skip_absent(entries, weight, k, count)) < count;) {
+        int32_t entry = entries[k * weight];
+        if (!find(f, entry)) {
+            k++;
+            continue;
+        }
+        if (entry % 2) {
+            exchange_run(f, entry, f->transfer->port->side.line_dim, 1,
+                         values + (size_t)k++ * bytes);
+            continue;
+        }
         char *first = address_of(f, (int32_t)(2 * f->begin));
-        uint64_t least = 2 * (uint64_t)f->begin, length = (uint64_t)(f->end - f->begin);
-        int64_t step = f->step;
-        for (; k < count; k++) {
-            /* Absent elements mostly come in long runs. */
-            while (weight == 1 && k + 4 < count &&
-                   (entries[k] & entries[k + 1] & entries[k + 2] & entries[k + 3]) < 0)
-                k += 4;
-            int32_t entry = entries[k * weight];
-            if (entry < 0)
-                continue;
-            uint64_t inside = ((uint64_t)entry - least) / 2;
-            if (inside >= length || entry % 2)
+        uint32_t least = 2 * (uint32_t)f->begin, length = (uint32_t)(f->end - f->begin);
+        for (int64_t step = f->step; k < count; k++) {
+            /* Rotating halves it, and puts it out of range if it is negative or odd. */
+            uint32_t twice = (uint32_t)entries[k * weight] - least,
+                     inside = twice >> 1 | twice << 31;
+            if (inside >= length)
                 break;
-            char *stored = first + (int64_t)inside * step, *value = values + (size_t)k * bytes;
+            char *stored = first + inside * step, *value = values + (size_t)k * bytes;
+            __builtin_prefetch(stored + LIST_BYTES_AHEAD);
             memcpy(store ? stored : value, store ? value : stored, bytes);
         }
-        if (k < count && find(f, entries[k * weight]))
-            exchange_run(f, entries[k * weight], f->transfer->port->side.line_dim, 1,
-                         values + (size_t)k * bytes);
     }
 }
 
-static void exchange_elements(const bfft_cpu_transfer *transfer, const int64_t *at, int along,
-                              int64_t count, char *values)
+static void exchange_elements(finder *f, const int32_t *entries, int64_t weight, int64_t count,
+                              char *values)
 {
+    const bfft_cpu_transfer *transfer = f->transfer;
     const bfft_cpu_side *side = &transfer->port->side;
-    const int32_t *entries = first_entry(transfer, at);
-    int64_t weight = side->view->lookup.weight[along];
-    finder f = {.transfer = transfer, .at = at};
-    bool copies = transfer->port->plain_lookup && !transfer->callback && !side->view->real;
-    if (!copies || !enter_segment(&f, side->view->segments[0].begin))
-        exchange_in_runs(&f, entries, weight, count, values);
+    if (!transfer->port->plain_lookup || transfer->callback || side->view->real)
+        exchange_in_runs(f, entries, weight, count, values);
     else if (side->precision == BFFT_F64 && side->store)
-        copy_elements(&f, entries, weight, count, values, 2 * sizeof(double), true);
+        copy_elements(f, entries, weight, count, values, 2 * sizeof(double), true);
     else if (side->precision == BFFT_F64)
-        copy_elements(&f, entries, weight, count, values, 2 * sizeof(double), false);
+        copy_elements(f, entries, weight, count, values, 2 * sizeof(double), false);
     else if (side->store)
-        copy_elements(&f, entries, weight, count, values, 2 * sizeof(float), true);
+        copy_elements(f, entries, weight, count, values, 2 * sizeof(float), true);
     else
-        copy_elements(&f, entries, weight, count, values, 2 * sizeof(float), false);
+        copy_elements(f, entries, weight, count, values, 2 * sizeof(float), false);
 }
 
 static void exchange_rows(const bfft_cpu_transfer *transfer, const bfft_cpu_tile *tile,
@@ -281,7 +299,7 @@ static void exchange_rows(const bfft_cpu_transfer *transfer, const bfft_cpu_tile
             memset(row, 0, (size_t)(tile->lines * bytes));
         /* Only lines of one point are staged as rows although their entries differ. */
         if (weights[lane_dim] != 0)
-            exchange_elements(transfer, tile->at[0], lane_dim, tile->lines, row);
+            exchange_elements(&f, entries, weights[lane_dim], tile->lines, row);
     }
 }
 
@@ -296,11 +314,20 @@ void bfft_cpu_exchange_listed(const bfft_cpu_transfer *transfer, const bfft_cpu_
     int64_t pitch = staged->line_step * staged->element_bytes;
     if (!port->side.store)
         memset(staged->origin, 0, (size_t)(tile->lines * pitch));
+    const int64_t *weights = port->side.view->lookup.weight;
+    int lane_dim = transfer->sweep->lane_dim;
     bfft_cpu_coordinates at;
     memcpy(at, tile->at[0], sizeof at);
-    for (int64_t k = 0; k < tile->lines; k++, at[transfer->sweep->lane_dim]++)
-        exchange_elements(transfer, tile->loose ? tile->at[k] : at, port->side.line_dim,
-                          port->count, staged->origin + k * pitch);
+    finder f = {.transfer = transfer, .at = at};
+    const int32_t *entries = first_entry(transfer, at);
+    for (int64_t k = 0; k < tile->lines; k++, at[lane_dim]++) {
+        /* Lines that have entries of their own share their segments' offsets, and so a finder. */
+        if (tile->loose || weights[lane_dim] == 0)
+            f = (finder){.transfer = transfer, .at = tile->loose ? tile->at[k] : at};
+        exchange_elements(
+            &f, tile->loose ? first_entry(transfer, f.at) : entries + k * weights[lane_dim],
+            weights[port->side.line_dim], port->count, staged->origin + k * pitch);
+    }
 }
 
 const char **bfft_cpu_list_looked_up_rows(const bfft_cpu_transfer *transfer,
@@ -310,7 +337,7 @@ const char **bfft_cpu_list_looked_up_rows(const bfft_cpu_transfer *transfer,
     const int32_t *entries = first_entry(transfer, tile->at[0]);
     int64_t weight = port->side.view->lookup.weight[port->side.line_dim];
     finder f = {.transfer = transfer, .at = tile->at[0]};
-    for (int64_t p = 0; p < port->count; p++) {
+    for (int64_t p = 0; (p = skip_absent(entries, weight, p, port->count)) < port->count; p++) {
         if (!find(&f, entries[p * weight]))
             continue;
         const char *row = address_of(&f, entries[p * weight]) + BFFT_CACHE_LINE - 1;

@@ -67,6 +67,16 @@ static bfft_status order_rows(bfft_cpu_port *port, const bfft_cpu_line *line, bf
 {
     const bfft_cpu_fft *fft = &line->fft;
     bool store = port->side.store;
+    /* Tangling in the rows saves a move for each run of listed rows, and the clearing of those
+     * between them. */
+    bool tangles =
+        line->paired && !line->trig && line->kind == (store ? BFFT_LINE_R2C : BFFT_LINE_C2R);
+    if (tangles && port->listed && port->rows && !port->side.view->real) {
+        BFFT_POOL_NEW(pool, port->row_order, port->count);
+        for (int32_t p = 0; p < port->count; p++)
+            port->row_order[p] = p;
+        return BFFT_OK;
+    }
     if (!bfft_cpu_line_is_plain(line) || port->side.view->real || port->arithmetic)
         return BFFT_OK;
     int round = store ? fft->round_count - 1 : 0;
@@ -414,9 +424,30 @@ static int64_t spare_blocks(const bfft_cpu_sweep *sweep)
            after->kind == BFFT_MODULATE_TWIDDLE;
 }
 
+static void choose_prefetching(bfft_cpu_sweep *sweep, bfft_cpu_caches caches)
+{
+    /* One transform of listed modes is over too soon to repay a list of what is in a cache. */
+    bool brief = (sweep->load.listed || sweep->store.listed) && !bfft_cpu_has_middle(sweep);
+    bfft_cpu_distance nearest = brief ? BFFT_IN_MEMORY : BFFT_IN_OUTER_CACHE;
+    int64_t line_bytes = 0;
+    bool lacks_rows = false;
+    for (int number = 0; number <= sweep->line_count; number++) {
+        bfft_cpu_port *port = port_of(sweep, number);
+        port->prefetches = port->distance >= nearest && (port->neighbours || port->columns);
+        line_bytes += port->prefetches ? port->count * port->side.element_bytes : 0;
+        lacks_rows |= port->prefetches && port->rows && (port->listed || port->gaps);
+    }
+    /* Rows with others missing between them cost as much to list for a tile as for a strip. */
+    sweep->fetches_strips = lacks_rows && sweep->strip_dim_count > 0 &&
+                            sweep->lane_extent * line_bytes <= caches.level2 / 2;
+}
+
 static void lay_out_scratch(bfft_cpu_sweep *sweep)
 {
     int64_t lines = sweep->tile_blocks * sweep->block_lines;
+    /* A tile's list may include the loose lines at both ends of its strip. */
+    int64_t fetched = bfft_max(lines + (sweep->is_dense ? 0 : 2 * BFFT_CPU_MAX_LANES),
+                               sweep->fetches_strips ? sweep->lane_extent : 0);
     reserve(sweep, sweep->tile_blocks * sweep->block_bytes);
     sweep->spare_at = reserve(sweep, spare_blocks(sweep) * sweep->block_bytes);
     sweep->product_at = sweep->chains ? sweep->block_bytes : sweep->spare_at;
@@ -432,11 +463,7 @@ static void lay_out_scratch(bfft_cpu_sweep *sweep)
         int64_t long_row = bfft_min(sweep->lane_extent, MOST_VOID_BYTES / port->side.element_bytes);
         port->void_lines = port->listed && port->rows ? bfft_max(long_row, lines) : lines;
         port->void_at = reserve(sweep, port->void_lines * port->side.element_bytes);
-        /* A tile's list may include the loose lines at both ends of its strip. */
-        sweep->backlog_room +=
-            port_list_size(port, lines + (sweep->is_dense ? 0 : 2 * BFFT_CPU_MAX_LANES));
-        port->prefetches =
-            port->distance >= BFFT_IN_OUTER_CACHE && (port->neighbours || port->columns);
+        sweep->backlog_room += port_list_size(port, fetched);
     }
     sweep->prefetch_at = reserve(sweep, 2 * sweep->backlog_room * (int64_t)sizeof(char *));
 }
@@ -454,6 +481,7 @@ bfft_status bfft_cpu_sweep_init(bfft_cpu_sweep *sweep, const bfft_cpu_context *c
     BFFT_TRY(prepare_line(sweep, *context, request));
     choose_tile(sweep, context->caches, request->threads);
     choose_streaming(sweep);
+    choose_prefetching(sweep, context->caches);
     lay_out_scratch(sweep);
     return BFFT_OK;
 }

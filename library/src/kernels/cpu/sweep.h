@@ -70,6 +70,7 @@ typedef struct bfft_cpu_sweep {
     int64_t tile_blocks, tiles_per_strip, tile_count;
     /* Offsets in a thread's scratch, whose start holds the blocks. */
     int64_t carry_at, spare_at, product_at, results_at, prefetch_at, scratch_bytes;
+    bool fetches_strips;  /* it prefetches the next strip, and not the next tile */
     int64_t backlog_room; /* addresses of a backlog that one tile may take on */
 } bfft_cpu_sweep;
 

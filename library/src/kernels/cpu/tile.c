@@ -162,6 +162,29 @@ static bool wants_prefetch(const bfft_cpu_transfer *transfer)
     return !(transfer->stream && (port->carries || port->streams_copies));
 }
 
+static const char **list_all_ports(const walker *w, const bfft_cpu_tile *tile, const char **list)
+{
+    const bfft_cpu_transfer *transfers[] = {&w->load, &w->store, &w->middle};
+    for (int i = 0; i < BFFT_COUNT_OF(transfers); i++)
+        if (transfers[i]->port && wants_prefetch(transfers[i]))
+            list = bfft_cpu_list_memory(transfers[i], tile, list);
+    return list;
+}
+
+/* The tiles of a strip fetch the next one between them, if any of it is left to run. */
+static void plan_strip_prefetch(walker *w, const cursor *now, int64_t tiles_left)
+{
+    const bfft_cpu_sweep *sweep = w->sweep;
+    const char **first = (const char **)(w->scratch + sweep->prefetch_at), **end = first;
+    bfft_cpu_coordinates at;
+    memcpy(at, now->at, sizeof at);
+    at[sweep->lane_dim] = 0;
+    if (tiles_left > sweep->tiles_per_strip && go_to_next_strip(sweep, at))
+        end = list_all_ports(w, &(bfft_cpu_tile){.lines = sweep->lane_extent, .at = &at}, end);
+    int64_t blocks = (now->end - now->begin) / sweep->block_lines;
+    bfft_cpu_prefetch_start(&w->prefetch, first, end, w->tile_points * blocks / sweep->tile_blocks);
+}
+
 /* While one tile runs, it fetches the next, with the loose lines beside it, and some backlog. */
 static void plan_prefetch(walker *w, const cursor *next)
 {
@@ -176,10 +199,7 @@ static void plan_prefetch(walker *w, const cursor *next)
         at[sweep->lane_dim] = begin;
         bfft_cpu_tile tile = {.lines = (limit >= next->end ? sweep->lane_extent : limit) - begin,
                               .at = &at};
-        const bfft_cpu_transfer *transfers[] = {&w->load, &w->store, &w->middle};
-        for (int i = 0; i < BFFT_COUNT_OF(transfers); i++)
-            if (transfers[i]->port && wants_prefetch(transfers[i]))
-                end = bfft_cpu_list_memory(transfers[i], &tile, end);
+        end = list_all_ports(w, &tile, end);
     }
     bfft_cpu_prefetch *backlog = w->backlog;
     if (backlog) {
@@ -264,6 +284,7 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
     w.backlog = backlog;
 
     w.loose_count = 0;
+    bool prefetches = sweep->load.prefetches || sweep->store.prefetches;
     cursor now, next;
     place_cursor(&w, &now, origin, first);
     for (int64_t t = first; t < end; t++) {
@@ -279,8 +300,11 @@ void bfft_cpu_sweep_run(const bfft_cpu_sweep *sweep, const bfft_cpu_memory *from
             next = now;
             advance(&w, &next);
         }
-        if (backlog || sweep->load.prefetches || sweep->store.prefetches)
+        w.prefetch.points = 0;
+        if (backlog || (prefetches && !sweep->fetches_strips))
             plan_prefetch(&w, t + 1 < end ? &next : NULL);
+        else if (prefetches && now.tile == 0)
+            plan_strip_prefetch(&w, &now, end - t);
 
         w.store.carry_in = w.store.carry_out;
         w.store.carry_out =

@@ -30,6 +30,8 @@ const bfft_cpu_kernels BFFT_KERNELS_NAME = {
     .tabulate_twiddles = tabulate_twiddles,
     .untangle = untangle,
     .tangle = tangle,
+    .untangle_to_rows = untangle_to_rows,
+    .tangle_from_rows = tangle_from_rows,
     .mirror = mirror,
     .dense = {.split_table = split_table,
               .multiply = multiply_dense,

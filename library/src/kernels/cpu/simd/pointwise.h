@@ -124,30 +124,68 @@ BFFT_INLINE void tangle_pair(point *a, point *b, point root)
     *b = (point){even.re + odd.re, odd.im - even.im};
 }
 
-static void untangle(bfft_cpu_values values, int64_t half, const void *roots)
+/* Half a spectrum is in a block, or else in rows. */
+BFFT_INLINE point get_mode(bfft_cpu_values values, const bfft_cpu_rows *rows, int64_t k)
+{
+    return rows ? split(load_point(rows->base + rows->offsets[k])) : get(values, k);
+}
+
+BFFT_INLINE void put_mode(bfft_cpu_values values, const bfft_cpu_rows *rows, int64_t k, point value)
+{
+    if (rows)
+        store_point(rows->base + rows->offsets[k], interleave(value));
+    else
+        put(values, k, value);
+}
+
+BFFT_INLINE void untangle_block(bfft_cpu_values values, const bfft_cpu_rows *to, int64_t half,
+                                const bfft_real *roots)
 {
     const bfft_lane zero = {0};
     point ends = get(values, 0);
-    put(values, 0, (point){ends.re + ends.im, zero});
-    put(values, half, (point){ends.re - ends.im, zero});
+    put_mode(values, to, 0, (point){ends.re + ends.im, zero});
+    put_mode(values, to, half, (point){ends.re - ends.im, zero});
     for (int64_t k = 1; 2 * k <= half; k++) {
         point a = get(values, k), b = get(values, half - k);
-        untangle_pair(&a, &b, broadcast((const bfft_real *)roots + 2 * k));
-        put(values, k, a);
-        put(values, half - k, b);
+        untangle_pair(&a, &b, broadcast(roots + 2 * k));
+        put_mode(values, to, k, a);
+        put_mode(values, to, half - k, b);
     }
+}
+
+BFFT_INLINE void tangle_block(bfft_cpu_values to, bfft_cpu_values from, const bfft_cpu_rows *rows,
+                              int64_t half, const bfft_real *roots)
+{
+    bfft_lane first = get_mode(from, rows, 0).re, last = get_mode(from, rows, half).re;
+    put(to, 0, (point){first + last, first - last});
+    for (int64_t k = 1; 2 * k <= half; k++) {
+        point a = get_mode(from, rows, k), b = get_mode(from, rows, half - k);
+        tangle_pair(&a, &b, broadcast(roots + 2 * k));
+        put(to, k, a);
+        put(to, half - k, b);
+    }
+}
+
+static void untangle(bfft_cpu_values values, int64_t half, const void *roots)
+{
+    untangle_block(values, NULL, half, roots);
+}
+
+static void untangle_to_rows(bfft_cpu_rows to, bfft_cpu_values from, int64_t half,
+                             const void *roots)
+{
+    untangle_block(from, &to, half, roots);
 }
 
 static void tangle(bfft_cpu_values to, bfft_cpu_values from, int64_t half, const void *roots)
 {
-    bfft_lane first = get(from, 0).re, last = get(from, half).re;
-    put(to, 0, (point){first + last, first - last});
-    for (int64_t k = 1; 2 * k <= half; k++) {
-        point a = get(from, k), b = get(from, half - k);
-        tangle_pair(&a, &b, broadcast((const bfft_real *)roots + 2 * k));
-        put(to, k, a);
-        put(to, half - k, b);
-    }
+    tangle_block(to, from, NULL, half, roots);
+}
+
+static void tangle_from_rows(bfft_cpu_values to, bfft_cpu_rows from, int64_t half,
+                             const void *roots)
+{
+    tangle_block(to, to, &from, half, roots);
 }
 
 static void mirror(bfft_cpu_values values, int64_t length)
