@@ -21,7 +21,7 @@ static const double viscosity = 1.0 / 1600;
 typedef struct flow {
     bfft_plan *plan;
     bfft_exec *exec;
-    int64_t first;      /* of this rank's slab, along x */
+    int64_t first;      /* of this rank's slab, along y */
     int64_t extents[3]; /* of that slab */
     int64_t modes;      /* in it */
     double *k[3];       /* the wavenumbers along each axis of the slab */
@@ -59,7 +59,7 @@ static void load_component(const bfft_span *span, void *values, const flow *f)
             loaded[i] = u[c * f->modes + i * stride];
         return;
     }
-    const int64_t at[3] = {span->index[1] - f->first, span->index[2], span->index[3]};
+    const int64_t at[3] = {span->index[1], span->index[2] - f->first, span->index[3]};
     const double *ka = f->k[a] + at[a], *kb = f->k[b] + at[b];
     const double complex *ua = u + a * f->modes, *ub = u + b * f->modes;
     const int64_t along_a = span->axis == 1 + a, along_b = span->axis == 1 + b;
@@ -108,6 +108,8 @@ static void create_plan(flow *f, int64_t n, const int64_t kept[3])
     check(bfft_desc_set_extent(desc, BFFT_OUTPUT, 0, 3));
     for (bfft_side side = BFFT_INPUT; side <= BFFT_OUTPUT; side++) {
         check(bfft_desc_set_layout(desc, side, BFFT_LAYOUT_SLABS));
+        /* Slabs cut y, so that the middle has whole planes of y and z, which lie in one piece. */
+        check(bfft_desc_set_whole_axis(desc, side, 1, 1));
         for (int axis = 0; axis < 3; axis++)
             check(bfft_desc_set_extent(desc, side, 1 + axis, kept[axis]));
     }
@@ -125,21 +127,21 @@ static void start(flow *f, const int64_t kept[3])
 {
     bfft_brick slab;
     check(bfft_plan_get_brick(f->plan, BFFT_OUTPUT, 0, &slab));
-    f->first = slab.lower[1];
+    f->first = slab.lower[2];
     for (int axis = 0; axis < 3; axis++) {
         f->extents[axis] = slab.upper[1 + axis] - slab.lower[1 + axis];
         f->k[axis] = allocate(f->extents[axis], sizeof(double));
         for (int64_t i = 0, index = slab.lower[1 + axis]; i < f->extents[axis]; i++, index++)
             f->k[axis][i] = (double)(axis < 2 ? bfft_wavenumber(index, kept[axis]) : index);
     }
-    f->modes = f->extents[0] * kept[1] * kept[2];
+    f->modes = f->extents[0] * f->extents[1] * f->extents[2];
     f->now = allocate(12 * f->modes, sizeof *f->now);
     f->next = f->now + 3 * f->modes;
     f->stage = f->next + 3 * f->modes;
     f->product = f->stage + 3 * f->modes;
 
-    for (int64_t row = 0; row < f->extents[0] * kept[1]; row++) {
-        const double k[2] = {f->k[0][row / kept[1]], f->k[1][row % kept[1]]};
+    for (int64_t row = 0; row < f->extents[0] * f->extents[1]; row++) {
+        const double k[2] = {f->k[0][row / f->extents[1]], f->k[1][row % f->extents[1]]};
         for (int c = 0; c < 2 && fabs(k[0] * k[1]) == 1; c++) {
             const int64_t at = c * f->modes + row * kept[2] + 1;
             f->now[at] = f->stage[at] = (c ? I : -I) * k[c] / 8;
