@@ -37,6 +37,10 @@ BY_STATUS: dict[int, type[Error]] = {
 }
 
 
+def kind_of(status: int) -> type[Error]:
+    return BY_STATUS.get(status, Error)
+
+
 def status_of(error: BaseException) -> int:
     """What other ranks are told of an exception on this one."""
     if isinstance(error, MemoryError):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _dlpack
+from . import _core, _dlpack
 from ._current import on_device, open_gpu
 from ._errors import UnsupportedError
 from ._native import BACKENDS, Device, device_name, lib
@@ -56,7 +56,7 @@ def as_numpy(array: Any) -> np.ndarray[Any, Any]:
 def view_of(array: Any, stream: int | None = None) -> View:
     """On a GPU, the array is ready for `stream`, or for the legacy default stream."""
     if isinstance(array, np.ndarray):
-        address, writable = array.ctypes.data, array.flags.writeable
+        address, writable = _core.address(array), array.flags.writeable
         return View(address, array.shape, array.strides, array.dtype, "cpu", writable, array)
     # DLPack comes first, since it orders streams without making the host wait.
     if hasattr(array, "__dlpack__"):
