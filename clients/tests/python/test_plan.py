@@ -17,6 +17,11 @@ def test_on_ranks(ranks):
     run_tests("on_ranks.py", *launcher(ranks))
 
 
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_solvers_on_ranks(ranks):
+    run_tests("test_solvers.py", *launcher(ranks), BRICKFFT_TEST_MPI="1")
+
+
 def test_on_simulated_gpus(tmp_path):
     simulator = Path(os.environ.get("BRICKFFT_TEST_BUILD", "build"), "simulator").resolve()
     require((simulator / "libcuda.so.1").exists(), "BRICKFFT_TEST_BUILD names no GPU simulator")

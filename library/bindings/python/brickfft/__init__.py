@@ -6,8 +6,9 @@
 
 from ._backend import __ua_domain__ as __ua_domain__
 from ._backend import __ua_function__ as __ua_function__
-from ._bricks import Box, Brick
+from ._bricks import Brick
 from ._cache import clear_cache
+from ._callbacks import Callback, Span
 from ._errors import (
     ArgumentError,
     CommError,
@@ -20,6 +21,7 @@ from ._few_axes import dct, dst, fft, fft2, idct, idst, ifft, ifft2, irfft, irff
 from ._fourier import fftn, ifftn, irfftn, rfftn
 from ._native import info, next_fast_len, version
 from ._plan import Plan
+from ._sides import Box, Modes, Side
 from ._trigonometric import dctn, dstn, idctn, idstn
 
 __version__: str = version()
@@ -27,11 +29,15 @@ __all__ = [
     "ArgumentError",
     "Box",
     "Brick",
+    "Callback",
     "CommError",
     "DeviceError",
     "Error",
+    "Modes",
     "OutOfMemoryError",
     "Plan",
+    "Side",
+    "Span",
     "UnsupportedError",
     "clear_cache",
     "dct",

@@ -14,14 +14,25 @@ from ._errors import BY_STATUS, ArgumentError, Error, UnsupportedError, status_o
 
 MAX_DIMS = 8
 INPUT, OUTPUT, MULTIPLIER = range(3)
-IN_PLACE, DESTROY_INPUT, NORMALIZE = 1, 2, 4
+IN_PLACE, DESTROY_INPUT, NORMALIZE, USER_WORK = 1, 2, 4, 32
+# A round trip needs no flag for its callback.
+CALLBACKS = {"load": 8, "store": 16, "multiply": 0}
 KINDS = {"c2c": 0, "c2c-backward": 1, "r2c": 2, "c2r": 3, "r2r": 4}
-AXES = {"dft": 16, "batch": 17} | {
+AXES = {"dft": 16, "batch": 17, "shared": 17, "coupled": 26} | {
     f"{name}{number}": first + number
     for name, first in (("dct", 17), ("dst", 21))
     for number in range(1, 5)
 }
-LAYOUTS = {"same": 0, "slabs": 1, "pencils": 2, "blocks": 3, "fastest": 4, "replicated": 5}
+LAYOUTS = {
+    "same": 0,
+    "slabs": 1,
+    "pencils": 2,
+    "blocks": 3,
+    "fastest": 4,
+    "replicated": 5,
+    "fastest-c-order": 6,
+}
+FORMATS = {"native": 32, "f32": 33, "f16": 34, "bf16": 35}
 MULTIPLIERS = {"real": 48, "complex": 49}
 BACKENDS = {"cpu": 0, "cuda": 1, "hip": 2}
 
@@ -41,8 +52,14 @@ class CBrick(ctypes.Structure):
     )
 
 
-class SideFacts(ctypes.Structure):
-    _fields_ = (("flags", c_uint), ("real_bytes", c_int), ("element_bytes", c_int))
+class CList(ctypes.Structure):
+    _fields_ = (
+        ("count", c_int64),
+        ("width", c_int),
+        ("indices", c_void_p),
+        ("stride", c_int64 * MAX_DIMS),
+        ("device", Device),
+    )
 
 
 def _open_library() -> ctypes.CDLL:
@@ -82,6 +99,14 @@ _bind("desc_set_flags", c_void_p, c_uint)
 _bind("desc_set_halved_axis", c_void_p, c_int)
 _bind("desc_set_extent", c_void_p, c_int, c_int, c_int64)
 _bind("desc_set_convolution", c_void_p, c_int)
+_bind("desc_set_shared_axis", c_void_p, c_int, c_int)
+_bind("desc_set_format", c_void_p, c_int, c_int)
+_bind("desc_set_planar", c_void_p, c_int, c_int)
+_bind("desc_set_exchange_format", c_void_p, c_int)
+_bind("desc_set_ghosts", c_void_p, c_int, c_int, c_int64, c_int64, c_int)
+_bind("desc_set_whole_axis", c_void_p, c_int, c_int, c_int)
+_bind("desc_set_nccl_comm", c_void_p, Device, c_void_p)
+_bind("desc_add_list", c_void_p, c_int, POINTER(CList))
 _bind("desc_add_brick", c_void_p, c_int, POINTER(CBrick))
 _bind("desc_set_layout", c_void_p, c_int, c_int)
 _bind("desc_set_grid", c_void_p, c_int, POINTER(c_int))
@@ -93,18 +118,25 @@ _bind("plan_brick_count", c_void_p, c_int, result=c_int)
 _bind("plan_get_brick", c_void_p, c_int, c_int, POINTER(CBrick))
 _bind("plan_get_buffer_bytes", c_void_p, c_int, c_int, POINTER(c_int64))
 _bind("plan_get_total_bytes", c_void_p, Device, POINTER(c_int64))
+_bind("plan_get_work_bytes", c_void_p, Device, POINTER(c_int64))
+_bind("plan_phase_count", c_void_p, result=c_int)
+_bind("plan_get_phase", c_void_p, c_int, POINTER(c_char_p), POINTER(c_double))
 _bind("plan_describe", c_void_p, result=c_char_p)
 _bind("plan_wait", c_void_p)
 _bind("exec_create", POINTER(c_void_p), c_void_p)
 _bind("exec_destroy", c_void_p, result=None)
 _bind("exec_set_multiplier", c_void_p, c_int, c_void_p)
+for _role in "load", "store", "multiply":
+    _bind(f"exec_set_{_role}", c_void_p, c_int, c_void_p, c_void_p)
+    _bind(f"exec_set_{_role}_source", c_void_p, c_int, c_char_p, c_void_p)
+    _bind(f"exec_set_{_role}_ltoir", c_void_p, c_int, c_char_p, c_int64, c_void_p)
+_bind("exec_set_imaginary", c_void_p, c_int, c_int, c_void_p)
+_bind("exec_set_work_buffer", c_void_p, Device, c_void_p, c_int64)
 _bind("exec_set_stream", c_void_p, Device, c_void_p)
 _bind("execute", c_void_p, c_void_p, c_void_p, c_void_p)
-_bind("execute_bricks", c_void_p, c_int, POINTER(c_void_p), c_int, POINTER(c_void_p), c_void_p)
 _bind("internal_fail", c_int, c_char_p, result=c_int)
 _bind("internal_refuse_plan", c_void_p, c_int, result=c_int)
 _bind("internal_refuse_execution", c_void_p, c_int, result=c_int)
-_bind("internal_get_side", c_void_p, c_int, POINTER(SideFacts), result=None)
 _bind("internal_find_gpu", POINTER(Device), c_void_p)
 _bind("internal_open_gpu", POINTER(c_void_p), Device)
 _bind("internal_enter_gpu", c_void_p, POINTER(c_int))
@@ -143,12 +175,16 @@ def integer(value: SupportsIndex, what: str, bits: int = 64) -> int:
     return number
 
 
-def choose(name: object, table: dict[str, int], what: str) -> int:
+def canonical(name: object, table: dict[str, int], what: str) -> str:
     """Letter case, surrounding blanks and the kind of separator do not matter."""
-    try:
-        return table[str(name).strip().lower().replace("_", "-")]
-    except KeyError:
-        raise ArgumentError(f"{what} is {name!r}; it must be one of {', '.join(table)}") from None
+    found = str(name).strip().lower().replace("_", "-")
+    if found not in table:
+        raise ArgumentError(f"{what} is {name!r}; it must be one of {', '.join(table)}")
+    return found
+
+
+def choose(name: object, table: dict[str, int], what: str) -> int:
+    return table[canonical(name, table, what)]
 
 
 def device_from_name(name: str) -> Device:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 class Entry:
     plan: int
     dropped: bool = False
+    # What executions on streams may still be reading, by identity.
+    borrowed: dict[int, object] = field(default_factory=dict)
+
+    def destroy(self) -> None:
+        lib.bfft_plan_destroy(self.plan)
+        self.borrowed.clear()
 
     def drop(self) -> None:
         self.dropped = True
@@ -84,7 +90,7 @@ class OpenPlans:
         for entry, everywhere in zip(known, dropped, strict=True):
             if everywhere:
                 self.entries.remove(entry)
-                lib.bfft_plan_destroy(entry.plan)
+                entry.destroy()
 
 
 def _on_free(comm: MPI.Comm, _key: int, plans: OpenPlans) -> None:
