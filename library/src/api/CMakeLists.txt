@@ -1,2 +1,2 @@
-target_sources(brickfft_objects PRIVATE desc.c exec.c foreign.c helpers.c plan.c solver.c
-  system.c)
+target_sources(brickfft_objects PRIVATE desc.c exec.c foreign.c helpers.c lone_line.c plan.c
+  solver.c system.c)

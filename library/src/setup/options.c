@@ -268,6 +268,17 @@ bfft_status bfft_options_read_environment(bfft_options *options)
     return BFFT_OK;
 }
 
+bool bfft_options_are_in_environment(void)
+{
+    static const bfft_options none_given;
+    word value;
+    for (char **entry = environ; entry && *entry; entry++)
+        if ((**entry == 'B' || **entry == 'b') &&
+            option_of_variable(&none_given, *entry, &value) >= 0)
+            return true;
+    return false;
+}
+
 int bfft_options_timeout_ms(const bfft_options *options)
 {
     for (char **entry = environ; entry && *entry; entry++) {

@@ -26,6 +26,9 @@ typedef struct bfft_cpu_pass bfft_cpu_pass;
 bfft_status bfft_cpu_pass_create(bfft_cpu_pass **prepared, const bfft_pass *pass,
                                  const int64_t *field_bytes, bfft_isa isa, int threads);
 void bfft_cpu_pass_destroy(bfft_cpu_pass *prepared);
+/* Its tables that have never been asked for again will be freed with it, so that the next pass gets
+ * their memory, which is warm. */
+void bfft_cpu_pass_abandon_tables(const bfft_cpu_pass *prepared);
 /* For all threads together. */
 int64_t bfft_cpu_pass_scratch_bytes(const bfft_cpu_pass *prepared);
 

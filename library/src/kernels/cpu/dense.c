@@ -34,7 +34,9 @@ static bfft_status prepare_bluestein(bfft_cpu_dense_line *line, const bfft_cpu_c
                                      const bfft_convolution *convolution, double scale)
 {
     BFFT_TRY(bfft_cpu_get_chirp(&line->chirp, context, line->length, 1, true));
-    BFFT_TRY(bfft_cpu_get_chirp(&line->scaled_chirp, context, line->length, scale, true));
+    line->scaled_chirp = line->chirp;
+    if (scale != 1)
+        BFFT_TRY(bfft_cpu_get_chirp(&line->scaled_chirp, context, line->length, scale, true));
     return bfft_cpu_get_chirp_spectrum(&line->chirp_spectrum, context, convolution, true);
 }
 

@@ -98,15 +98,22 @@ bfft_cpu_factors bfft_cpu_fft_factor(int64_t length)
     const bfft_cpu_factors none = {.cost = INT64_MAX};
     if (length > INT32_MAX)
         return none;
-    /* Each large prime is a round of its own. */
+    /* Each large prime is a round of its own, the largest first. */
     bfft_cpu_factors factors = {0};
     uint32_t large = (uint32_t)large_part(length), small = (uint32_t)length / large;
-    for (uint32_t radix = BFFT_CPU_MAX_RADIX; large > 1 && radix > BFFT_CPU_MAX_SMALL_RADIX;
-         radix -= 2)
-        for (; large % radix == 0; large /= radix)
-            add_round(&factors, (int)radix);
-    if (large > 1)
-        return none;
+    for (uint32_t prime = BFFT_CPU_MAX_SMALL_RADIX + 1; large > 1;) {
+        prime = prime * prime > large ? large : prime;
+        if (prime > BFFT_CPU_MAX_RADIX)
+            return none;
+        for (; large % prime == 0; large /= prime)
+            add_round(&factors, (int)prime);
+        prime += 2;
+    }
+    for (int i = 0, j = factors.count - 1; i < j; i++, j--) {
+        int smaller = factors.radices[i];
+        factors.radices[i] = factors.radices[j];
+        factors.radices[j] = smaller;
+    }
     for (uint64_t radices = find_small_radices(small); radices; radices >>= 4)
         add_round(&factors, (int)(radices % 16) + 1);
     return factors;
@@ -114,13 +121,19 @@ bfft_cpu_factors bfft_cpu_fft_factor(int64_t length)
 
 static int64_t fast_length(int64_t minimum, const bfft_cpu_kernels *folding)
 {
+    /* The odd numbers below 256 that small radices take whole. */
+    static const uint8_t odd_parts[] = {1,   3,   5,   7,   9,   11,  13,  15,  21,  25,
+                                        27,  33,  35,  39,  45,  49,  55,  63,  65,  75,
+                                        77,  81,  91,  99,  105, 117, 121, 125, 135, 143,
+                                        147, 165, 169, 175, 189, 195, 225, 231, 243, 245};
+    int64_t lanes = folding ? folding->lanes : 1, least = bfft_max(minimum, lanes * lanes);
     int64_t best = 0, best_cost = INT64_MAX;
-    for (int64_t odd = 1; odd < 256 && odd < 2 * minimum; odd += 2) {
-        int64_t length = folding ? odd * folding->lanes : odd;
-        while (length < minimum || (folding && length < folding->lanes * folding->lanes))
-            length *= 2;
-        if (length * (least_cost(length) + bfft_cpu_round_cost(2)) >= best_cost ||
-            large_part(odd) > 1)
+    for (int i = 0; i < BFFT_COUNT_OF(odd_parts) && odd_parts[i] < 2 * minimum; i++) {
+        int64_t length = odd_parts[i] * lanes;
+        length <<=
+            bfft_max(__builtin_clzll((uint64_t)length) - __builtin_clzll((uint64_t)least), 0);
+        length <<= length < least;
+        if (length * (least_cost(length) + bfft_cpu_round_cost(2)) >= best_cost)
             continue;
         int64_t cost = length * (bfft_cpu_fft_factor(length).cost + bfft_cpu_round_cost(2));
         if (cost < best_cost)

@@ -306,6 +306,11 @@ void bfft_cpu_pass_destroy(bfft_cpu_pass *prepared)
     free(prepared);
 }
 
+void bfft_cpu_pass_abandon_tables(const bfft_cpu_pass *prepared)
+{
+    bfft_cpu_tables_abandon(&prepared->pool);
+}
+
 int64_t bfft_cpu_pass_scratch_bytes(const bfft_cpu_pass *prepared)
 {
     const plane_sweeps *planes = prepared->planes;

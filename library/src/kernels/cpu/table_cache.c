@@ -24,6 +24,7 @@ typedef struct entry {
     struct entry *next;          /* in its bucket */
     struct entry *older, *newer; /* in the ring of idle tables */
     int64_t users;
+    bool is_reused, is_abandoned;
 } entry;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -107,6 +108,8 @@ static entry *acquire(const identity *id, entry *made)
     else if ((*link)->users++ == 0)
         leave_ring(*link);
     entry *found = *link;
+    if (found != made)
+        found->is_reused = true;
     drop_lock();
     return found;
 }
@@ -117,7 +120,7 @@ static void release(void *held)
     int64_t bytes = allocation_bytes(&e->identity);
     take_lock();
     e->users--;
-    if (e->users == 0 && bytes > idle_limit) {
+    if (e->users == 0 && (bytes > idle_limit || (e->is_abandoned && !e->is_reused))) {
         discard(e);
     } else if (e->users == 0) {
         shrink_to(idle_limit - bytes);
@@ -162,6 +165,15 @@ bfft_status bfft_cpu_table_get(const void **table, const bfft_cpu_context *conte
     }
     *table = table_of(found);
     return BFFT_OK;
+}
+
+void bfft_cpu_tables_abandon(const bfft_pool *holder)
+{
+    const struct bfft_pool_duty *at = NULL;
+    take_lock();
+    for (entry *held; (held = bfft_pool_next_duty(holder, release, &at));)
+        held->is_abandoned = true;
+    drop_lock();
 }
 
 bfft_status bfft_cpu_table_tally_add(bfft_cpu_table_tally *tally, const bfft_pool *holder)

@@ -56,6 +56,30 @@ bfft_status bfft_cpu_twiddles_init(bfft_cpu_twiddles *twiddles, bfft_pool *pool,
     return BFFT_OK;
 }
 
+static inline bfft_cpu_coarse_step step_of(long double re, long double im)
+{
+    double high_re = (double)re, high_im = (double)im;
+    return (bfft_cpu_coarse_step){
+        {high_re, high_im}, {(double)(re - high_re), (double)(im - high_im)}, {-high_im, high_re}};
+}
+
+/* As fill_powers, with a scale. On x86 a long double is several times as slow to store and load as
+ * the two doubles that hold it exactly. */
+static void fill_steps(bfft_cpu_coarse_step *steps, int64_t count, int64_t step, int64_t period,
+                       long double scale)
+{
+    steps[0] = step_of(scale, 0);
+    for (int64_t done = 1; done < count; done *= 2) {
+        bfft_root seed = bfft_root_of_unity(done * step, period);
+        for (int64_t k = 0; k < done && done + k < count; k++) {
+            bfft_root root = bfft_root_multiply(
+                seed, (bfft_root){(long double)steps[k].value[0] + steps[k].error[0],
+                                  (long double)steps[k].value[1] + steps[k].error[1]});
+            steps[done + k] = step_of(root.re, root.im);
+        }
+    }
+}
+
 bfft_status bfft_cpu_circle_init(bfft_cpu_circle *circle, int64_t period, bool backward,
                                  long double scale)
 {
@@ -63,27 +87,20 @@ bfft_status bfft_cpu_circle_init(bfft_cpu_circle *circle, int64_t period, bool b
     while (period >> (2 * shift) > 1 && period >> (shift + 1) >= LEAST_COARSE_STEPS)
         shift++;
     int64_t fine_count = INT64_C(1) << shift, coarse_count = ((period - 1) >> shift) + 1;
-    int64_t sign = backward ? -1 : 1;
+    int64_t sign = backward ? -1 : 1, room = bfft_max(coarse_count, fine_count);
     circle->shift = shift;
-    circle->coarse = malloc((size_t)coarse_count * sizeof *circle->coarse +
-                            (size_t)fine_count * sizeof *circle->fine +
-                            (size_t)bfft_max(coarse_count, fine_count) * sizeof(bfft_root));
+    circle->coarse =
+        malloc((size_t)room * sizeof *circle->coarse + (size_t)fine_count * sizeof *circle->fine);
     if (!circle->coarse)
         return BFFT_OUT_OF_MEMORY();
-    circle->fine = (bfft_cpu_fine_step *)(circle->coarse + coarse_count);
-    bfft_root *exact = (bfft_root *)(circle->fine + fine_count);
-    fill_powers(exact, fine_count, sign, period);
+    circle->fine = (bfft_cpu_fine_step *)(circle->coarse + room);
+    fill_steps(circle->coarse, fine_count, sign, period, 1);
     for (int64_t k = 0; k < fine_count; k++) {
-        double re = (double)(exact[k].re - 1), im = (double)exact[k].im;
+        const bfft_cpu_coarse_step *exact = &circle->coarse[k];
+        double re = (exact->value[0] - 1) + exact->error[0], im = exact->value[1];
         circle->fine[k] = (bfft_cpu_fine_step){{re, re}, {im, im}};
     }
-    fill_powers(exact, coarse_count, sign * fine_count, period);
-    for (int64_t k = 0; k < coarse_count; k++) {
-        bfft_root root = {exact[k].re * scale, exact[k].im * scale};
-        double re = (double)root.re, im = (double)root.im;
-        circle->coarse[k] = (bfft_cpu_coarse_step){
-            {re, im}, {(double)(root.re - re), (double)(root.im - im)}, {-im, re}};
-    }
+    fill_steps(circle->coarse, coarse_count, sign * fine_count, period, scale);
     return BFFT_OK;
 }
 

@@ -43,6 +43,8 @@ bfft_status bfft_cpu_table_get(const void **table, const bfft_cpu_context *conte
 #define BFFT_CPU_IDLE_TABLE_BYTES (INT64_C(8) << 20)
 /* Frees those tables, and returns how many bytes they had. */
 int64_t bfft_cpu_tables_free_idle(void);
+/* Those that were got for that pool, and never for another, are not to be kept. */
+void bfft_cpu_tables_abandon(const bfft_pool *holder);
 /* Adds the tables that were got for that pool. */
 bfft_status bfft_cpu_table_tally_add(bfft_cpu_table_tally *tally, const bfft_pool *holder);
 
@@ -113,20 +115,37 @@ bfft_status bfft_cpu_circle_init(bfft_cpu_circle *circle, int64_t period, bool b
                                  long double scale);
 void bfft_cpu_circle_free(bfft_cpu_circle *circle);
 
-/* Writes element `index` of an array of interleaved complex numbers. 0 <= power < period. */
-static inline void bfft_cpu_circle_store(void *table, bfft_precision precision, int64_t index,
-                                         bfft_cpu_circle circle, int64_t power)
+/* A complex number as the sum of two, of which the second is small. */
+typedef struct bfft_cpu_sum {
+    bfft_cpu_pair large, small;
+} bfft_cpu_sum;
+
+/* 0 <= power < period. */
+static inline bfft_cpu_sum bfft_cpu_circle_at(bfft_cpu_circle circle, int64_t power)
 {
     const bfft_cpu_coarse_step *a = &circle.coarse[power >> circle.shift];
     const bfft_cpu_fine_step *b = &circle.fine[power & ((INT64_C(1) << circle.shift) - 1)];
-    bfft_cpu_pair root = a->value + (a->error + (a->value * b->re + a->turned * b->im));
+    return (bfft_cpu_sum){a->value, a->error + (a->value * b->re + a->turned * b->im)};
+}
+
+/* These write element `index` of an array of interleaved complex numbers. */
+static inline void bfft_cpu_pair_store(void *table, bfft_precision precision, int64_t index,
+                                       bfft_cpu_pair value)
+{
     if (precision == BFFT_F64) {
-        ((double *)table)[2 * index] = root[0];
-        ((double *)table)[2 * index + 1] = root[1];
+        ((double *)table)[2 * index] = value[0];
+        ((double *)table)[2 * index + 1] = value[1];
     } else {
-        ((float *)table)[2 * index] = (float)root[0];
-        ((float *)table)[2 * index + 1] = (float)root[1];
+        ((float *)table)[2 * index] = (float)value[0];
+        ((float *)table)[2 * index + 1] = (float)value[1];
     }
+}
+
+static inline void bfft_cpu_circle_store(void *table, bfft_precision precision, int64_t index,
+                                         bfft_cpu_circle circle, int64_t power)
+{
+    bfft_cpu_sum root = bfft_cpu_circle_at(circle, power);
+    bfft_cpu_pair_store(table, precision, index, root.large + root.small);
 }
 
 /* The rest make interleaved complex numbers in the context's precision, starting on a cache line.

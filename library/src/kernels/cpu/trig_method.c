@@ -57,23 +57,14 @@ typedef struct request {
     const bfft_cpu_context *context;
     double scale;
     bool dense, after;
-    bfft_cpu_exact_roots roots; /* while a table is filled */
+    /* While a table is filled, the powers of exp(2 pi i / period), times all real factors. */
+    bfft_cpu_circle circle;
+    int64_t period;
 } request;
 
 typedef struct weights {
     bfft_root own, other;
 } weights;
-
-static bfft_root conjugate(bfft_root a)
-{
-    return (bfft_root){a.re, -a.im};
-}
-
-/* 1 + sign * i * a. */
-static bfft_root one_plus_turned(int sign, bfft_root a)
-{
-    return (bfft_root){1 - sign * a.im, sign * a.re};
-}
 
 static void store(void *table, const request *r, int64_t index, bfft_root value)
 {
@@ -101,27 +92,53 @@ static weights first_weights(const bfft_cpu_trig *trig)
                : linear_map((bfft_root){1, 1}, (bfft_root){root2, -root2});
 }
 
+/* The lanes that pad a table may ask for powers beyond the first turn. */
+static inline bfft_cpu_sum root_at(const request *r, int64_t power)
+{
+    while (power < 0)
+        power += r->period;
+    while (power >= r->period)
+        power -= r->period;
+    return bfft_cpu_circle_at(r->circle, power);
+}
+
+/* a + sign * i * b. The error of the first sum is recovered, so the result is rounded once. */
+static inline bfft_cpu_pair plus_turned(bfft_cpu_sum a, double sign, bfft_cpu_sum b)
+{
+    bfft_cpu_pair large = {-sign * b.large[1], sign * b.large[0]},
+                  small = {-sign * b.small[1], sign * b.small[0]};
+    bfft_cpu_pair sum = a.large + large, taken = sum - a.large;
+    bfft_cpu_pair error = (a.large - (sum - taken)) + (large - taken);
+    return sum + (error + (a.small + small));
+}
+
 /* Let Z be the DFT of N reals in pairs, and r = exp(-2 pi i k / N). Then twice their spectrum at k
  * is (1 - i r) Z(k) + (1 + i r) conj Z(N / 2 - k). A reflection joins that, or its inverse, with
  * Makhoul's quarter of a step. An odd line has a real DFT, and so needs only the latter. */
-static weights weights_at(const request *r, int64_t k)
+static void store_weights(void *table, const request *r, int64_t k, int64_t own, int64_t other)
 {
     const bfft_cpu_trig *trig = r->trig;
-    if (k == 0)
-        return first_weights(trig);
-    bfft_root shift = {0.5L, 0}, root = conjugate(bfft_cpu_exact_root(&r->roots, k));
-    if (trig->method != BFFT_TRIG_EXTENDED) {
-        shift = root;
-        root = conjugate(bfft_cpu_exact_root(&r->roots, 4 * k));
+    bfft_precision precision = r->context->precision;
+    if (k == 0) {
+        weights first = first_weights(trig);
+        store(table, r, own, first.own);
+        store(table, r, other, first.other);
+        return;
     }
     if (bfft_line_is_real(&trig->dft)) {
-        int factor = trig->method == BFFT_TRIG_DEALT ? 2 : 1;
-        return (weights){.own = {factor * shift.re, factor * shift.im}};
+        bfft_cpu_sum root = root_at(r, k);
+        bfft_cpu_pair_store(table, precision, own, root.large + root.small);
+        return;
     }
-    bfft_root own = bfft_root_multiply(shift, one_plus_turned(1, root));
-    if (trig->method == BFFT_TRIG_UNDEALT)
-        shift = bfft_cpu_exact_root(&r->roots, trig->reflection.count - k);
-    return (weights){own, bfft_root_multiply(shift, one_plus_turned(-1, root))};
+    bool extended = trig->method == BFFT_TRIG_EXTENDED;
+    int64_t shift = extended ? 0 : k, turn = extended ? k : 4 * k;
+    bfft_cpu_sum a = root_at(r, shift), b = root_at(r, shift + turn);
+    bfft_cpu_pair_store(table, precision, own, plus_turned(a, 1, b));
+    if (trig->method == BFFT_TRIG_UNDEALT) {
+        a = root_at(r, k - trig->reflection.count);
+        b = root_at(r, k - trig->reflection.count + turn);
+    }
+    bfft_cpu_pair_store(table, precision, other, plus_turned(a, -1, b));
 }
 
 static int64_t reflection_entries(const request *r)
@@ -133,17 +150,13 @@ static int64_t reflection_entries(const request *r)
 static void store_reflection(void *table, const request *r)
 {
     int64_t count = r->trig->reflection.count, lanes = r->context->kernels->lanes;
-    for (int64_t k = 0; k < (r->dense ? 1 : count); k++) {
-        weights w = weights_at(r, k);
-        store(table, r, 2 * k, w.own);
-        store(table, r, 2 * k + 1, w.other);
-    }
-    for (int64_t j = 0; r->dense && j < bfft_round_up(count / 2, lanes); j++) {
-        for (int64_t side = 0; side < 2; side++) {
-            weights w = weights_at(r, side ? count - 1 - j : 1 + j);
-            int64_t index = lanes * (1 + j / lanes * 4 + 2 * side) + j % lanes;
-            store(table, r, index, w.own);
-            store(table, r, index + lanes, w.other);
+    for (int64_t k = 0; k < (r->dense ? 1 : count); k++)
+        store_weights(table, r, k, 2 * k, 2 * k + 1);
+    for (int64_t first = 0; r->dense && first < count / 2; first += lanes) {
+        for (int64_t j = first; j < first + lanes; j++) {
+            int64_t index = lanes + 3 * first + j;
+            store_weights(table, r, 1 + j, index, index + lanes);
+            store_weights(table, r, count - 1 - j, index + 2 * lanes, index + 3 * lanes);
         }
     }
 }
@@ -151,11 +164,15 @@ static void store_reflection(void *table, const request *r)
 /* The cosine is the conjugate of the sine's sum, with its inputs turned by -i. */
 static void store_twiddles(void *table, const request *r)
 {
+    bool sine = bfft_trig_is_sine(&r->trig->line);
     for (int64_t p = 0; p < r->trig->dft.length; p++) {
-        bfft_root root = bfft_cpu_exact_root(&r->roots, 4 * p + !r->after);
-        if (!bfft_trig_is_sine(&r->trig->line))
-            root = r->after ? conjugate(root) : (bfft_root){-root.im, -root.re};
-        store(table, r, p, r->after ? (bfft_root){2 * root.re, 2 * root.im} : root);
+        bfft_cpu_sum sum = root_at(r, 4 * p + !r->after);
+        bfft_cpu_pair root = sum.large + sum.small;
+        if (sine)
+            root[1] = -root[1];
+        else if (!r->after)
+            root = (bfft_cpu_pair){root[1], -root[0]};
+        bfft_cpu_pair_store(table, r->context->precision, p, root);
     }
 }
 
@@ -164,21 +181,28 @@ static int64_t twiddle_entries(const request *r)
     return bfft_round_up(r->trig->dft.length, r->context->kernels->lanes);
 }
 
+static double factor_of_roots(const request *r)
+{
+    if (r->trig->method == BFFT_TRIG_CROSSED)
+        return r->after ? 2 : 1;
+    if (r->trig->method == BFFT_TRIG_EXTENDED)
+        return 0.5;
+    return r->trig->method == BFFT_TRIG_DEALT && bfft_line_is_real(&r->trig->dft) ? 2 : 1;
+}
+
 static bfft_status fill_from_roots(void *table, const void *arguments)
 {
     request r = *(const request *)arguments;
     bool crossed = r.trig->method == BFFT_TRIG_CROSSED;
     int64_t steps = crossed ? 4 : r.trig->method == BFFT_TRIG_EXTENDED ? 1 : 2;
-    bfft_pool pool = {0};
-    bfft_status status = bfft_cpu_exact_roots_init(
-        &r.roots, &pool, steps * bfft_line_logical_length(&r.trig->line), false);
-    if (status == BFFT_OK)
-        (crossed ? store_twiddles : store_reflection)(table, &r);
-    bfft_pool_free(&pool);
+    r.period = steps * bfft_line_logical_length(&r.trig->line);
+    BFFT_TRY(bfft_cpu_circle_init(&r.circle, r.period, true, factor_of_roots(&r) * r.scale));
+    (crossed ? store_twiddles : store_reflection)(table, &r);
+    bfft_cpu_circle_free(&r.circle);
     if (r.dense)
         r.context->kernels->dense.split_table(table, crossed ? twiddle_entries(&r)
                                                              : reflection_entries(&r));
-    return status;
+    return BFFT_OK;
 }
 
 static int64_t mix_count(const bfft_cpu_trig *trig, bool after)

@@ -10,6 +10,10 @@
 #include "base/arithmetic.h"
 
 #include <math.h>
+#include <stdatomic.h>
+
+#define MEMO_COUNT 127
+#define MEMO_RADIX_BITS 6
 
 /* The radix that leads the most even product of that many codelets, or 0. */
 static int64_t radix_among(uint32_t length, int rounds)
@@ -30,14 +34,40 @@ static int64_t radix_among(uint32_t length, int rounds)
 /* Each round is a trip through the cache, so there are as few as can be. */
 #define MAX_ROUNDS 4
 
-int64_t bfft_cpu_first_radix(int64_t length)
+/* Most lengths have a prime factor that no codelet takes, and this sees that with no search. */
+static bool has_only_small_primes(uint64_t length)
 {
+#pragma GCC unroll 16
+    for (unsigned radix = 2; radix <= 16; radix++)
+        while (length > 1 && length % radix == 0)
+            length /= radix;
+    return length == 1;
+}
+
+static int64_t find_first_radix(int64_t length)
+{
+    if (!has_only_small_primes((uint64_t)length))
+        return 0;
     int64_t radix = 0, reach = 1;
     for (int rounds = 1; rounds <= MAX_ROUNDS && !radix; rounds++) {
         reach *= BFFT_CPU_MAX_CODELET;
         radix = length <= reach ? radix_among((uint32_t)length, rounds) : 0;
     }
     return radix;
+}
+
+/* A plan asks about the same few lengths dozens of times. Each memo is one word, which needs no
+ * lock: the length, and below it the radix. */
+int64_t bfft_cpu_first_radix(int64_t length)
+{
+    static _Atomic int64_t memos[MEMO_COUNT];
+    _Atomic int64_t *slot = &memos[(uint64_t)length % MEMO_COUNT];
+    int64_t memo = atomic_load_explicit(slot, memory_order_relaxed);
+    if (memo >> MEMO_RADIX_BITS != length) {
+        memo = length << MEMO_RADIX_BITS | find_first_radix(length);
+        atomic_store_explicit(slot, memo, memory_order_relaxed);
+    }
+    return memo % (1 << MEMO_RADIX_BITS);
 }
 
 bool bfft_cpu_has_rounds(int64_t length)
