@@ -4,6 +4,7 @@ import inspect
 import multiprocessing
 import sys
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata, resources
 
@@ -11,10 +12,10 @@ import brickfft
 import numpy as np
 import pytest
 import scipy.fft
-from brickfft import _cache
+from brickfft import _core
 from support import assert_close, random_array, run_python
 
-FOURIER = ["fftn", "ifftn", "rfftn", "irfftn"]
+FOURIER = ["fftn", "ifftn", "rfftn", "irfftn", "hfftn", "ihfftn"]
 TRIGONOMETRIC = ["dctn", "idctn", "dstn", "idstn"]
 FEW_AXES = [name[:-1] for name in FOURIER + TRIGONOMETRIC] + [name[:-1] + "2" for name in FOURIER]
 
@@ -62,12 +63,20 @@ def scrambled(x, generator):
     return x
 
 
+@pytest.fixture(params=["compiled", "general"])
+def either_path(request, monkeypatch):
+    """The general path is that of GPUs, and of whatever else the extension declines."""
+    if request.param == "general":
+        monkeypatch.setattr(_core, "transform", lambda *_: None)
+
+
+@pytest.mark.usefixtures("either_path")
 @pytest.mark.parametrize("name", FOURIER + TRIGONOMETRIC)
 def test_random_calls(name):
     generator = np.random.default_rng(7)
     for seed in range(300):
         shape = generator.integers(2, 14, generator.integers(1, 5))
-        dtype = generator.choice(list("fdeih" if name == "rfftn" else "fdFDFDei"))
+        dtype = generator.choice(list("fdeih" if name in ("rfftn", "ihfftn") else "fdFDFDei"))
         axes = generator.permutation(len(shape))[: generator.integers(1, len(shape) + 1)]
         arguments = {
             "norm": generator.choice([None, "backward", "ortho", "forward"]),
@@ -94,6 +103,7 @@ def test_forms_for_one_and_two_axes(name):
         compare(name, x, n=9, axis=1, norm="ortho")
 
 
+@pytest.mark.usefixtures("either_path")
 @pytest.mark.parametrize("name", FOURIER + TRIGONOMETRIC)
 def test_unusual_arrays(name):
     compare(name, [[1, 2, 3], [4, 5, 6]])
@@ -105,6 +115,12 @@ def test_unusual_arrays(name):
     compare(name, random_array((1, 5, 1), "f"), s=(1, 5, 1))
     compare(name, random_array((5, 1), "d"))
     compare(name, random_array((48, 50, 67), "d"))
+    compare(name, random_array((30, 20, 40), "d"), s=(48, 50, 64))
+    compare(name, np.ma.masked_array(np.arange(6.0)), s=5)
+    assert_close(
+        getattr(brickfft, name)(np.eye(4), axes=iter([1, 0])),
+        getattr(scipy.fft, name)(np.eye(4), axes=[1, 0]),
+    )
 
 
 def test_no_axes_gives_the_input():
@@ -128,12 +144,15 @@ def test_no_axes_gives_the_input():
         ("fftn", ["a", "b"], {}),
         ("rfftn", np.ones(3, complex), {}),
         ("rfftn", np.ones(3), {"axes": ()}),
+        ("fftn", np.ones(3), {"s": 2**70, "axes": 1}),
         ("fft", np.ones(4), {"n": -1}),
+        ("fft", np.ones(4), {"axis": 1}),
+        ("ihfft", np.ones(3, complex), {}),
         ("dctn", np.ones(3), {"type": 5}),
     ],
 )
 def test_errors_are_of_the_kinds_that_scipy_raises(name, x, arguments):
-    with pytest.raises((ValueError, TypeError, NotImplementedError)) as theirs:
+    with pytest.raises((ValueError, TypeError, IndexError, NotImplementedError)) as theirs:
         getattr(scipy.fft, name)(x, **arguments)
     with pytest.raises(theirs.type):
         getattr(brickfft, name)(x, **arguments)
@@ -146,27 +165,122 @@ def test_what_passes_a_limit_is_unsupported():
         brickfft.fftn(np.ones(4, np.longdouble))
 
 
-@pytest.fixture
-def executions(monkeypatch):
-    calls, execute = [], _cache.execute
-    monkeypatch.setattr(_cache, "execute", lambda *call: (calls.append(call), execute(*call)))
-    return calls
+def most_bytes_allocated(function, *args, **kwargs):
+    tracemalloc.start()
+    try:
+        return function(*args, **kwargs), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
-def test_arrays_pass_with_no_copy(executions):
-    x = random_array((10, 12, 14), "D")[1:-1, ::2].T
+@pytest.mark.usefixtures("either_path")
+def test_arrays_pass_with_no_copy():
+    x = random_array((20, 48, 30), "D")[-2:0:-1, ::2].T
     x.flags.writeable = False
-    out = np.zeros((16, 6, 8), complex)[1:-1]
-    assert brickfft.fftn(x, out=out) is out
-    assert executions[0][1:] == (x.ctypes.data, out.ctypes.data)
+    out = np.zeros((32, 24, 18), complex)[1:-1]
+    result, allocated = most_bytes_allocated(brickfft.fftn, x, out=out)
+    assert result is out
+    assert allocated < x.nbytes / 4
     assert_close(out, scipy.fft.fftn(x))
 
 
-@pytest.mark.parametrize("part", [np.s_[:8], np.s_[2:], np.s_[1:9, ::-1]])
-def test_out_may_overlap_the_input(part):
+@pytest.mark.usefixtures("either_path")
+@pytest.mark.parametrize("part", [np.s_[:8], np.s_[2:], np.s_[1:9, ::-1], np.s_[:1:-1]])
+@pytest.mark.parametrize("out", [np.s_[:8], np.s_[7::-1]])
+def test_out_may_overlap_the_input(part, out):
     memory = random_array((10, 8), "D")
     wanted = scipy.fft.fftn(memory[part])
-    assert_close(brickfft.fftn(memory[part], out=memory[:8]), wanted)
+    assert_close(brickfft.fftn(memory[part], out=memory[out]), wanted)
+
+
+@pytest.mark.parametrize("name", FOURIER + TRIGONOMETRIC)
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[::-1], np.s_[..., ::-1]])
+@pytest.mark.parametrize("shape", [12, (5, 6)])
+def test_out_may_be_reversed(name, part, shape):
+    x = random_array(shape, "d")
+    wanted = getattr(scipy.fft, name)(x, norm="ortho")
+    out = np.empty_like(wanted)[part]
+    assert getattr(brickfft, name)(x, norm="ortho", out=out) is out
+    assert_close(out, wanted)
+
+
+@pytest.mark.usefixtures("either_path")
+@pytest.mark.parametrize("norm", [None, "ortho"])
+@pytest.mark.parametrize("length", [40, 31])
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[::2, 1:], np.s_[::-1]])
+@pytest.mark.parametrize(
+    ("name", "dtype"), [("fft", "D"), ("ifft", "F"), ("dct", "d"), ("idct", "D"), ("idst", "f")]
+)
+def test_an_input_that_may_be_overwritten_takes_the_result(name, dtype, part, length, norm):
+    x = random_array((80, 7), dtype)[part][:40]
+    wanted = getattr(scipy.fft, name)(x, n=length, axis=0, norm=norm)
+    result = getattr(brickfft, name)(x, n=length, axis=0, norm=norm, overwrite_x=True)
+    assert_close(result, wanted)
+    assert result.ctypes.data == x.ctypes.data
+
+
+@pytest.mark.usefixtures("either_path")
+def test_a_read_only_input_is_never_overwritten():
+    x = random_array(16, "D")
+    x.flags.writeable = False
+    assert not np.shares_memory(brickfft.fft(x, overwrite_x=True), x)
+    assert np.array_equal(x, random_array(16, "D"))
+
+
+def test_calls_keep_no_references():
+    x, out = random_array((4, 6), "d"), np.empty((4, 6), complex)
+    watched = x, out, x.dtype, out.dtype
+    before = list(map(sys.getrefcount, watched))
+    for _ in range(50):
+        brickfft.fft(x, out=out), brickfft.fft(x, 4), brickfft.hfft(x, 20), brickfft.idct(x, 3)
+        brickfft.fft(out, overwrite_x=True), brickfft.fft(out, 4, overwrite_x=True)
+        out[...] = 0
+    assert list(map(sys.getrefcount, watched)) == before
+
+
+@pytest.mark.parametrize("name", [name for name in FEW_AXES if not name.endswith("2")])
+@pytest.mark.parametrize("axis", [(0, 1), [1], None])
+def test_several_axes_for_one(name, axis):
+    x = random_array((4, 6), "d")
+    with pytest.warns(UserWarning, match=f"call {name}n") as caught:
+        result = getattr(brickfft, name)(x, axis=axis)
+    assert caught[0].filename == __file__
+    assert_close(result, getattr(scipy.fft, name + "n")(x, axes=axis))
+    by_position = (2, None, axis) if name in ("dct", "idct", "dst", "idst") else (None, axis)
+    with scipy.fft.set_backend(brickfft, only=True):
+        with pytest.raises(TypeError):
+            getattr(scipy.fft, name)(x, axis=axis)
+        with pytest.raises(TypeError):
+            getattr(scipy.fft, name)(x, *by_position)
+
+
+@pytest.mark.parametrize("precision", ["fF", "dD"])
+def test_a_lone_line_gives_the_bits_of_a_plan(precision):
+    """It has no plan around it, but the same kernels and tables."""
+    real, complex_ = precision
+    cases = [("fft", "c2c", "dft"), ("ifft", "c2c-backward", "dft")]
+    cases += [("rfft", "r2c", "dft"), ("irfft", "c2r", "dft")]
+    cases += [(name, "r2r", f"{name}{number}") for name in ("dct", "dst") for number in range(1, 5)]
+    for length in *range(2, 70), 127, 254, 500, 1009, 2048, 4100:
+        for name, kind, axis in cases:
+            plan = brickfft.Plan(length, kind, real, axis_kinds=axis, normalize=name[0] == "i")
+            x = random_array(plan.input.shape, real if kind[0] == "r" else complex_)
+            arguments = {"n": length} if axis == "dft" else {"type": int(axis[-1])}
+            assert np.array_equal(getattr(brickfft, name)(x, **arguments), plan.execute(x))
+            assert length > 500 or _core.cached_plans()[0]["line"]
+
+
+def test_a_cosine_keeps_the_parts_of_complex_data_apart():
+    x = np.ones(16, complex)
+    x.imag = np.nan
+    assert_close(brickfft.dct(x).real, scipy.fft.dct(x.real))
+
+
+def test_options_in_the_environment_reach_a_lone_line(monkeypatch, capfd):
+    brickfft.clear_cache()
+    monkeypatch.setenv("BFFT_LOG", "plan")
+    brickfft.fft(np.ones(8))
+    assert "brickfft plan" in capfd.readouterr().err
 
 
 def test_a_wrong_out_is_refused():
@@ -176,38 +290,95 @@ def test_a_wrong_out_is_refused():
         brickfft.dctn(np.ones(4), out=np.broadcast_to(1.0, 4))
 
 
-def test_dlpack_on_the_cpu(executions):
+def test_dlpack_on_the_cpu():
     class Foreign:
         def __init__(self, array):
             self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
-    x, out = random_array((6, 10), "f")[:, 2:], np.zeros((5, 6), "F").T
-    brickfft.rfftn(Foreign(x), out=Foreign(out))
-    assert executions[0][1:] == (x.ctypes.data, out.ctypes.data)
+    x, out = random_array((300, 202), "f")[:, 2:], np.zeros((101, 300), "F").T
+    _, allocated = most_bytes_allocated(brickfft.rfftn, Foreign(x), out=Foreign(out))
+    assert allocated < x.nbytes / 4
     assert_close(out, scipy.fft.rfftn(x))
 
 
-def test_plans_are_cached_within_limits(monkeypatch):
+def test_plans_are_cached_up_to_a_number():
     brickfft.clear_cache()
-    brickfft.fft(np.ones(8))
-    (first,) = _cache._idle.values()
-    brickfft.fft(np.zeros(8))
-    assert list(_cache._idle.values()) == [first]
+    brickfft.fft(np.ones((2, 8)))
+    (first,) = _core.cached_plans()
+    brickfft.fft(np.zeros((2, 8)))
+    assert _core.cached_plans() == [first]
     for length in range(9, 60):
         brickfft.fft(np.ones(length))
-    assert len(_cache._idle) == _cache.MAX_PLANS
-    monkeypatch.setattr(_cache, "MAX_BYTES", -1)
-    brickfft.fft(np.ones(61))
-    assert len(_cache._idle) == 1
+        brickfft.fft(np.ones((2, 8)))
+    assert len(_core.cached_plans()) == 32
+    assert _core.cached_plans()[0] == first
+
+
+@pytest.mark.parametrize("first", [50_021, 400_009])
+def test_the_limit_on_bytes_counts_tables(first):
+    """Resident memory is the independent measure. Up to 8 MiB of idle tables are not in a plan."""
+    limit = 64 << 20
+    report = run_python(
+        "import brickfft, ctypes, mmap, numpy as np\n"
+        "def used():\n"
+        "    ctypes.CDLL(None).malloc_trim(0)\n"
+        "    return int(open('/proc/self/statm').read().split()[1]) * mmap.PAGESIZE\n"
+        f"brickfft._core.limit_cache({limit})\n"
+        f"x = np.ones({2 * first}, complex)\n"
+        "before = used()\n"
+        f"for n in range({first}, {2 * first}, {first**2 // 1_500_000}):\n"
+        f"    brickfft.fft(x[:n])\n"
+        "    print(used() - before)\n"
+    )
+    assert limit / 2 < max(map(int, report.split())) < limit + (12 << 20)
+
+
+def test_the_newest_plan_stays_however_large():
+    limit = _core.limit_cache(0)
+    try:
+        brickfft.fft(np.ones(61)), brickfft.fft(np.ones(62))
+        assert len(_core.cached_plans()) == 1
+    finally:
+        _core.limit_cache(limit)
 
 
 @pytest.mark.parametrize("name", FOURIER + TRIGONOMETRIC + FEW_AXES)
-def test_it_serves_as_a_back_end(name, executions):
-    x = random_array((6, 8), "d")
+def test_it_serves_as_a_back_end(name):
+    x = random_array((80, 90), "d")
+    brickfft.clear_cache()
     with scipy.fft.set_backend(brickfft, only=True), scipy.fft.set_workers(2):
         got = getattr(scipy.fft, name)(x, norm="ortho")
-    assert [problem.threads for problem, _, _ in executions] == [2]
+    assert [plan["threads"] for plan in _core.cached_plans()] == [2]
     assert_close(got, getattr(scipy.fft, name)(x, norm="ortho"))
+
+
+@pytest.mark.usefixtures("either_path")
+def test_one_worker_is_told_from_the_default():
+    def threads(**arguments):
+        brickfft.fftn(np.ones((80, 90)), **arguments)
+        return _core.cached_plans()[0]["threads"] or "default"
+
+    assert threads() == "default"
+    with scipy.fft.set_workers(1):
+        assert (threads(), threads(workers=2)) == (1, 2)
+        with scipy.fft.set_workers(3):
+            assert threads() == 3
+        assert threads() == 1
+    assert threads() == "default"
+    with scipy.fft.set_workers(2), scipy.fft.set_workers(1):
+        assert threads() == 1
+    assert threads() == "default"
+
+
+def test_one_worker_starts_no_thread():
+    report = run_python(
+        "import brickfft, numpy as np, os, scipy.fft\n"
+        "before = len(os.listdir('/proc/self/task'))\n"
+        "with scipy.fft.set_backend(brickfft), scipy.fft.set_workers(1):\n"
+        "    scipy.fft.fftn(np.ones((64, 64, 64)))\n"
+        "print(len(os.listdir('/proc/self/task')) - before)"
+    )
+    assert int(report) == 0
 
 
 def test_scipy_keeps_what_a_global_back_end_cannot_do():
@@ -215,7 +386,7 @@ def test_scipy_keeps_what_a_global_back_end_cannot_do():
     scipy.fft.set_global_backend(brickfft)
     try:
         assert scipy.fft.fft(x.astype(np.longdouble)).dtype == np.clongdouble
-        assert_close(scipy.fft.hfft(x), np.fft.hfft(x))
+        assert_close(scipy.fft.fftn(np.ones((2,) * 9)), np.fft.fftn(np.ones((2,) * 9)))
     finally:
         scipy.fft.set_global_backend("scipy")
 
@@ -243,6 +414,7 @@ def test_the_gil_is_released():
 def test_threads_share_the_cache():
     def check(seed):
         compare("rfftn", random_array((20 + seed % 3, 30), "d", seed))
+        compare("fft", random_array(3000 + seed % 50, "D", seed))
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(check, range(200)))

@@ -17,8 +17,25 @@ from ._errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
-from ._few_axes import dct, dst, fft, fft2, idct, idst, ifft, ifft2, irfft, irfft2, rfft, rfft2
-from ._fourier import fftn, ifftn, irfftn, rfftn
+from ._few_axes import (
+    dct,
+    dst,
+    fft,
+    fft2,
+    hfft,
+    hfft2,
+    idct,
+    idst,
+    ifft,
+    ifft2,
+    ihfft,
+    ihfft2,
+    irfft,
+    irfft2,
+    rfft,
+    rfft2,
+)
+from ._fourier import fftn, hfftn, ifftn, ihfftn, irfftn, rfftn
 from ._native import info, next_fast_len, version
 from ._plan import Plan
 from ._sides import Box, Modes, Side
@@ -47,6 +64,9 @@ __all__ = [
     "fft",
     "fft2",
     "fftn",
+    "hfft",
+    "hfft2",
+    "hfftn",
     "idct",
     "idctn",
     "idst",
@@ -54,6 +74,9 @@ __all__ = [
     "ifft",
     "ifft2",
     "ifftn",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
     "info",
     "irfft",
     "irfft2",

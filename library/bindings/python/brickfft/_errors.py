@@ -9,6 +9,10 @@ class ArgumentError(Error, ValueError):
     """A wrong value or layout, or ranks that disagree."""
 
 
+class AxisError(ArgumentError, IndexError):
+    """An axis that the array does not have. SciPy raises either ValueError or IndexError."""
+
+
 class UnsupportedError(Error, NotImplementedError):
     """Valid, but past a limit or not in this build."""
 

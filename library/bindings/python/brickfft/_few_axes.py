@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import operator
+import warnings
 from typing import Any, SupportsIndex
 
+import numpy as np
+
 from ._errors import ArgumentError
-from ._fourier import fftn, ifftn, irfftn, rfftn
+from ._fourier import fftn, hfftn, ifftn, ihfftn, irfftn, rfftn
+from ._results import gives_alike, gives_complex, gives_real
 from ._transform import Integers, Norm
 from ._trigonometric import dctn, dstn, idctn, idstn
 
@@ -18,6 +22,16 @@ def _length(n: SupportsIndex | None) -> SupportsIndex | None:
     return n
 
 
+def _axis(axis: Any, instead: str) -> Integers:
+    """Release 0.1.0 took several axes here, so that still works."""
+    if type(axis) is not int and (axis is None or np.iterable(axis)):
+        warnings.warn(
+            f"axis is {axis!r}, which SciPy refuses; for several axes call {instead}", stacklevel=3
+        )
+    return axis  # type: ignore[no-any-return]
+
+
+@gives_complex
 def fft(
     x: Any,
     n: SupportsIndex | None = None,
@@ -30,9 +44,10 @@ def fft(
     out: Any = None,
 ) -> Any:
     """As `scipy.fft.fft`."""
-    return fftn(x, _length(n), axis, norm, overwrite_x, workers, plan=plan, out=out)
+    return fftn(x, _length(n), _axis(axis, "fftn"), norm, overwrite_x, workers, plan=plan, out=out)
 
 
+@gives_complex
 def fft2(
     x: Any,
     s: Integers = None,
@@ -48,6 +63,7 @@ def fft2(
     return fftn(x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
 
 
+@gives_complex
 def ifft(
     x: Any,
     n: SupportsIndex | None = None,
@@ -60,9 +76,12 @@ def ifft(
     out: Any = None,
 ) -> Any:
     """As `scipy.fft.ifft`."""
-    return ifftn(x, _length(n), axis, norm, overwrite_x, workers, plan=plan, out=out)
+    return ifftn(
+        x, _length(n), _axis(axis, "ifftn"), norm, overwrite_x, workers, plan=plan, out=out
+    )
 
 
+@gives_complex
 def ifft2(
     x: Any,
     s: Integers = None,
@@ -78,6 +97,7 @@ def ifft2(
     return ifftn(x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
 
 
+@gives_complex
 def rfft(
     x: Any,
     n: SupportsIndex | None = None,
@@ -90,9 +110,12 @@ def rfft(
     out: Any = None,
 ) -> Any:
     """As `scipy.fft.rfft`."""
-    return rfftn(x, _length(n), axis, norm, overwrite_x, workers, plan=plan, out=out)
+    return rfftn(
+        x, _length(n), _axis(axis, "rfftn"), norm, overwrite_x, workers, plan=plan, out=out
+    )
 
 
+@gives_complex
 def rfft2(
     x: Any,
     s: Integers = None,
@@ -108,6 +131,7 @@ def rfft2(
     return rfftn(x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
 
 
+@gives_real
 def irfft(
     x: Any,
     n: SupportsIndex | None = None,
@@ -120,9 +144,12 @@ def irfft(
     out: Any = None,
 ) -> Any:
     """As `scipy.fft.irfft`."""
-    return irfftn(x, _length(n), axis, norm, overwrite_x, workers, plan=plan, out=out)
+    return irfftn(
+        x, _length(n), _axis(axis, "irfftn"), norm, overwrite_x, workers, plan=plan, out=out
+    )
 
 
+@gives_real
 def irfft2(
     x: Any,
     s: Integers = None,
@@ -138,6 +165,75 @@ def irfft2(
     return irfftn(x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
 
 
+@gives_real
+def hfft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+    out: Any = None,
+) -> Any:
+    """As `scipy.fft.hfft`."""
+    return hfftn(
+        x, _length(n), _axis(axis, "hfftn"), norm, overwrite_x, workers, plan=plan, out=out
+    )
+
+
+@gives_real
+def hfft2(
+    x: Any,
+    s: Integers = None,
+    axes: Integers = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+    out: Any = None,
+) -> Any:
+    """As `scipy.fft.hfft2`."""
+    return hfftn(x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
+
+
+@gives_complex
+def ihfft(
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+    out: Any = None,
+) -> Any:
+    """As `scipy.fft.ihfft`."""
+    return ihfftn(
+        x, _length(n), _axis(axis, "ihfftn"), norm, overwrite_x, workers, plan=plan, out=out
+    )
+
+
+@gives_complex
+def ihfft2(
+    x: Any,
+    s: Integers = None,
+    axes: Integers = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+    out: Any = None,
+) -> Any:
+    """As `scipy.fft.ihfft2`."""
+    return ihfftn(x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
+
+
+@gives_alike
 def dct(
     x: Any,
     type: int = 2,
@@ -152,10 +248,19 @@ def dct(
 ) -> Any:
     """As `scipy.fft.dct`."""
     return dctn(
-        x, type, _length(n), axis, norm, overwrite_x, workers, orthogonalize=orthogonalize, out=out
+        x,
+        type,
+        _length(n),
+        _axis(axis, "dctn"),
+        norm,
+        overwrite_x,
+        workers,
+        orthogonalize=orthogonalize,
+        out=out,
     )
 
 
+@gives_alike
 def idct(
     x: Any,
     type: int = 2,
@@ -170,10 +275,19 @@ def idct(
 ) -> Any:
     """As `scipy.fft.idct`."""
     return idctn(
-        x, type, _length(n), axis, norm, overwrite_x, workers, orthogonalize=orthogonalize, out=out
+        x,
+        type,
+        _length(n),
+        _axis(axis, "idctn"),
+        norm,
+        overwrite_x,
+        workers,
+        orthogonalize=orthogonalize,
+        out=out,
     )
 
 
+@gives_alike
 def dst(
     x: Any,
     type: int = 2,
@@ -188,10 +302,19 @@ def dst(
 ) -> Any:
     """As `scipy.fft.dst`."""
     return dstn(
-        x, type, _length(n), axis, norm, overwrite_x, workers, orthogonalize=orthogonalize, out=out
+        x,
+        type,
+        _length(n),
+        _axis(axis, "dstn"),
+        norm,
+        overwrite_x,
+        workers,
+        orthogonalize=orthogonalize,
+        out=out,
     )
 
 
+@gives_alike
 def idst(
     x: Any,
     type: int = 2,
@@ -206,5 +329,13 @@ def idst(
 ) -> Any:
     """As `scipy.fft.idst`."""
     return idstn(
-        x, type, _length(n), axis, norm, overwrite_x, workers, orthogonalize=orthogonalize, out=out
+        x,
+        type,
+        _length(n),
+        _axis(axis, "idstn"),
+        norm,
+        overwrite_x,
+        workers,
+        orthogonalize=orthogonalize,
+        out=out,
     )

@@ -1,27 +1,33 @@
-"""What the functions that follow SciPy share: their arguments, and one whole-array transform."""
+"""What the functions that follow SciPy share: their arguments, and one whole-array transform.
+
+The extension serves plain calls on NumPy's arrays by itself. This is for all others: those on
+GPUs, those with an `out` of any layout, and those that are wrong.
+"""
 
 from __future__ import annotations
 
 import math
 import operator
-import os
-import sys
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, SupportsIndex
 
 import numpy as np
 
-from . import _cache, _native
+from . import _core, _native
 from ._allocation import copy_as, empty_like
 from ._current import on_device
-from ._errors import ArgumentError, UnsupportedError
+from ._errors import ArgumentError, AxisError, UnsupportedError
 from ._native import AXES, KINDS
 from ._views import Shape, View, as_numpy, is_on_gpu, view_of
+from ._workers import threads_for
 
 Integers = SupportsIndex | Iterable[SupportsIndex] | None
 Norm = Literal["backward", "ortho", "forward"] | None
 
-_CORES = os.cpu_count() or 1
+
+def on_host(x: Any) -> Any:
+    """Whatever is not on a GPU, as an array of NumPy's."""
+    return x if type(x) is np.ndarray or is_on_gpu(x) else as_numpy(x)
 
 
 class Operand(NamedTuple):
@@ -30,22 +36,33 @@ class Operand(NamedTuple):
     destroyable: bool
 
     @staticmethod
-    def of(x: Any, overwrite: bool) -> Operand:
-        array = x if is_on_gpu(x) else as_numpy(x)
+    def of(array: Any, overwrite: bool) -> Operand:
         view = view_of(array)
-        return Operand(array, view, overwrite and view.writable and _is_dense(view))
+        return Operand(array, view, overwrite and view.writable and _is_nested(view))
+
+    def as_result(self, shape: Shape, dtype: np.dtype[Any]) -> Operand | None:
+        """Its start, if that may be overwritten by such a result."""
+        view = self.view
+        if not (self.destroyable and view.dtype == dtype and view.is_plain()):
+            return None
+        if view.shape == shape:
+            return self
+        if view.device == "cpu" and all(map(operator.ge, view.shape, shape)):
+            return Operand.of(self.array[tuple(map(slice, shape))], True)
+        return None
 
     def copied(self, shape: Shape, dtype: np.dtype[Any]) -> Operand:
         with on_device(self.array, self.view.device):
             return Operand.of(copy_as(self.array, self.view.shape, shape, dtype), True)
 
 
-def _is_dense(view: View) -> bool:
-    size = view.dtype.itemsize
-    for stride, extent in sorted(zip(view.strides, view.shape, strict=True)):
-        if extent > 1 and stride != size:
+def _is_nested(view: View) -> bool:
+    """Whether each stride steps over all that the smaller ones reach."""
+    reach = 0
+    for stride, extent in sorted(zip(map(abs, view.strides), view.shape, strict=True)):
+        if extent > 1 and stride <= reach:
             return False
-        size *= extent
+        reach += (extent - 1) * stride
     return True
 
 
@@ -65,7 +82,7 @@ def lengths_and_axes(shape: Shape, s: Integers, axes: Integers) -> tuple[list[in
     else:
         chosen = list(range(0 if sizes is None else ndim - len(sizes), ndim))
     if any(not -ndim <= axis < ndim for axis in chosen) or len(chosen) > ndim:
-        raise ArgumentError(f"s or axes names an axis that an array of {ndim} does not have")
+        raise AxisError(f"s or axes names an axis that an array of {ndim} does not have")
     chosen = [axis % ndim for axis in chosen]
     if len(set(chosen)) < len(chosen):
         raise ArgumentError(f"the axes {chosen} must all differ")
@@ -90,17 +107,6 @@ def scale_for(norm: Norm, forward: bool, logical_size: int) -> float:
     if norm not in (None, "backward", "forward"):
         raise ArgumentError(f'norm is {norm!r}; it must be "backward", "ortho" or "forward"')
     return 1 / logical_size if (norm == "forward") == forward else 1.0
-
-
-def threads_for(workers: int | None) -> int | None:
-    if workers is None:
-        scipy_fft = sys.modules.get("scipy.fft")
-        chosen: int = scipy_fft.get_workers() if scipy_fft else 1
-        return chosen if chosen > 1 else None
-    threads = operator.index(workers) + (_CORES + 1 if workers < 0 else 0)
-    if threads < 1:
-        raise ArgumentError(f"workers is {workers}; it must not be 0, or less than {-_CORES}")
-    return threads
 
 
 def types_for(dtype: np.dtype[Any]) -> tuple[np.dtype[Any], np.dtype[Any]]:
@@ -131,7 +137,11 @@ def transform(
     in_type = real if kind in ("r2c", "r2r") else complex_
     out_type = real if kind in ("c2r", "r2r") else complex_
 
-    if out is None:
+    if len(lengths) > _native.MAX_DIMS:
+        raise UnsupportedError(f"there are {len(lengths)} axes; the most is {_native.MAX_DIMS}")
+    if out is None and in_type == out_type and (start := x.as_result(out_whole, out_type)):
+        x, out = start, start.array
+    elif out is None:
         out = empty_like(x.array, out_whole, out_type)
     target = _check_output(view_of(out), out_whole, out_type, x.view.device)
     if not all(out_whole):
@@ -154,34 +164,43 @@ def transform(
         flags = _native.IN_PLACE
     elif _may_overlap(x.view, target):
         x, flags = x.copied(held, in_type), _native.DESTROY_INPUT
-    problem = _cache.Problem(
-        KINDS[kind],
-        tuple(lengths),
-        tuple(AXES[axis_kind if axis in axes else "batch"] for axis in range(len(lengths))),
-        halved,
-        scale,
-        flags,
-        threads_for(workers),
-        target.device,
-        _cache.Side(in_whole, held, _strides(x.view), in_type),
-        _cache.Side(out_whole, out_whole, _strides(target), out_type),
+    device = _native.device_from_name(target.device)
+    _core.solve(
+        x.view.address,
+        target.address,
+        kind=KINDS[kind],
+        is_double=real.itemsize == 8,
+        axis_kind=AXES[axis_kind],
+        ndim=len(lengths),
+        lengths=tuple(lengths),
+        axes=sum(1 << axis for axis in axes),
+        halved=axes[-1],
+        held=held,
+        in_strides=_strides(x.view),
+        out_strides=_strides(target),
+        scale=scale,
+        flags=flags,
+        threads=threads_for(workers),
+        backend=device.backend,
+        index=device.index,
     )
-    _cache.execute(problem, x.view.address, target.address)
     return out
 
 
 def _strides(view: View) -> Shape:
-    """An axis with one entry may have any stride, so it gets a fixed one."""
+    """In elements. An axis with one entry may have any stride, so it gets a fixed one."""
     size = view.dtype.itemsize
-    return tuple(s if n > 1 else size for n, s in zip(view.shape, view.strides, strict=True))
+    return tuple(s // size if n > 1 else 1 for n, s in zip(view.shape, view.strides, strict=True))
 
 
 def _may_overlap(a: View, b: View) -> bool:
-    def end(view: View) -> int:
-        reach = sum((n - 1) * s for n, s in zip(view.shape, view.strides, strict=True))
-        return view.address + reach + view.dtype.itemsize
+    def bounds(view: View) -> tuple[int, int]:
+        reaches = [(n - 1) * s for n, s in zip(view.shape, view.strides, strict=True)]
+        below, above = sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0)
+        return view.address + below, view.address + above + view.dtype.itemsize
 
-    return a.address < end(b) and b.address < end(a)
+    (a_start, a_end), (b_start, b_end) = bounds(a), bounds(b)
+    return a_start < b_end and b_start < a_end
 
 
 def _check_output(view: View, shape: Shape, dtype: np.dtype[Any], device: str) -> View:
@@ -192,8 +211,8 @@ def _check_output(view: View, shape: Shape, dtype: np.dtype[Any], device: str) -
         )
     if all(shape) and not (view.device == device and view.writable and view.is_plain()):
         raise ArgumentError(
-            f"the result needs a writable, aligned array on {device} with positive strides; "
-            "pass one in out="
+            f"the result needs a writable, aligned array on {device} whose strides are whole "
+            "elements; pass one in out="
         )
     return view
 

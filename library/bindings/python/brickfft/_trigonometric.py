@@ -5,20 +5,25 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from . import _core
 from ._current import on_device
 from ._errors import ArgumentError
+from ._native import AXES, KINDS
+from ._results import gives_alike
 from ._transform import (
     Integers,
     Norm,
     Operand,
     check_lengths,
     lengths_and_axes,
+    on_host,
     scale_for,
     transform,
     types_for,
     untransformed,
 )
 
+_R2R = KINDS["r2r"]
 # The entries of a line that are weighted to make its matrix orthogonal.
 _WEIGHTED_INPUTS = {"dct1": (0, -1), "dct3": (0,), "dst3": (-1,)}
 _WEIGHTED_OUTPUTS = {"dct1": (0, -1), "dct2": (0,), "dst2": (-1,)}
@@ -47,6 +52,13 @@ def _trigonometric(
     if type not in (1, 2, 3, 4):
         raise ArgumentError(f"type is {type!r}; it must be 1, 2, 3 or 4")
     name = f"{family}{int(type) if forward or type in (1, 4) else 5 - int(type)}"
+    orthogonalize = bool(norm == "ortho" if orthogonalize is None else orthogonalize)
+    x = on_host(x)
+    result: Any = _core.transform(
+        _R2R, AXES[name], forward, orthogonalize, x, s, axes, norm, overwrite_x, workers, out
+    )
+    if result is not None:
+        return result
     operand = Operand.of(x, overwrite_x)
     lengths, chosen = lengths_and_axes(operand.view.shape, s, axes)
     if not chosen:
@@ -57,20 +69,21 @@ def _trigonometric(
     extra = {"dct1": -1, "dst1": 1}.get(name, 0)
     scale = scale_for(norm, forward, math.prod(2 * (lengths[axis] + extra) for axis in chosen))
     device, is_complex = operand.view.device, operand.view.dtype.kind == "c"
-    if orthogonalize is None:
-        orthogonalize = norm == "ortho"
     if orthogonalize and name in _WEIGHTED_INPUTS:
-        operand = operand.copied(tuple(lengths), types_for(operand.view.dtype)[is_complex])
+        shape, dtype = tuple(lengths), types_for(operand.view.dtype)[is_complex]
+        start = operand.as_result(shape, dtype) if out is None else None
+        operand = start or operand.copied(shape, dtype)
         _weigh(operand.array, device, chosen, _WEIGHTED_INPUTS[name], math.sqrt(2))
         # On a GPU, this orders the transform after the weights.
         operand = Operand.of(operand.array, True)
     kind = "c2c" if is_complex else "r2r"
     result = transform(operand, out, kind, name, lengths, chosen, scale, workers)
     if orthogonalize:
-        _weigh(result, device, chosen, _WEIGHTED_OUTPUTS.get(name, ()), math.sqrt(0.5))
+        _weigh(on_host(result), device, chosen, _WEIGHTED_OUTPUTS.get(name, ()), math.sqrt(0.5))
     return result
 
 
+@gives_alike
 def dctn(
     x: Any,
     type: int = 2,
@@ -89,6 +102,7 @@ def dctn(
     )
 
 
+@gives_alike
 def idctn(
     x: Any,
     type: int = 2,
@@ -107,6 +121,7 @@ def idctn(
     )
 
 
+@gives_alike
 def dstn(
     x: Any,
     type: int = 2,
@@ -125,6 +140,7 @@ def dstn(
     )
 
 
+@gives_alike
 def idstn(
     x: Any,
     type: int = 2,

@@ -26,11 +26,11 @@ class View(NamedTuple):
     owner: object  # keeps the memory alive
 
     def is_plain(self) -> bool:
-        """Whether it is aligned, and its strides are positive multiples of an element's size."""
+        """Whether it is aligned, and its strides are multiples of an element's size, but not 0."""
         size = self.dtype.itemsize
         alignment = self.dtype.alignment if self.device == "cpu" else size
         return self.address % alignment == 0 and all(
-            extent < 2 or (stride > 0 and stride % size == 0)
+            extent < 2 or (stride and stride % size == 0)
             for extent, stride in zip(self.shape, self.strides, strict=True)
         )
 

@@ -2,9 +2,13 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 
 add_library(brickfft_python MODULE
+  arguments.c
   bricks.c
+  cache.c
   errors.c
   module.c
+  touches.c
+  transform.c
 )
 target_include_directories(brickfft_python PRIVATE "${PROJECT_SOURCE_DIR}/library/src")
 target_link_libraries(brickfft_python PRIVATE brickfft m Python::Module Python::NumPy)

@@ -27,5 +27,7 @@ bool bfft_python_check_count(Py_ssize_t given, Py_ssize_t wanted);
 
 /* The functions of each file. _core.pyi describes them. */
 extern PyMethodDef bfft_python_brick_functions[];
+extern PyMethodDef bfft_python_cache_functions[];
+extern PyMethodDef bfft_python_transform_functions[];
 
 #endif

@@ -4,6 +4,8 @@
 
 static PyMethodDef *const tables[] = {
     bfft_python_brick_functions,
+    bfft_python_cache_functions,
+    bfft_python_transform_functions,
 };
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "brickfft._core", .m_size = -1};
