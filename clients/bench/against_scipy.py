@@ -32,18 +32,21 @@ def repeated(function, shape, dtype, seconds):
     with scipy.fft.set_backend(brickfft, only=True):
         call()
     call()
-    start = time.process_time()
-    call()
-    return [[call] * max(1, int(seconds / TURNS / (time.process_time() - start)))] * TURNS
+    count, end = 0, time.process_time() + seconds / TURNS
+    while time.process_time() < end:
+        call()
+        count += 1
+    return [[call] * count] * TURNS
 
 
-def ever_new(function, lengths, dtype, _):
+def ever_new(function, ndim, lengths, dtype, _):
     """Neither side meets a length twice."""
-    x = noise(lengths.stop, dtype)
+    x = noise((lengths.stop,) * ndim, dtype)
     with scipy.fft.set_backend(brickfft, only=True):
         function(x)
     function(x)
-    return [[partial(function, x[:n]) for n in lengths[turn::TURNS]] for turn in range(TURNS)]
+    calls = [partial(function, x[(slice(n),) * ndim]) for n in lengths]
+    return [calls[turn::TURNS] for turn in range(TURNS)]
 
 
 def rows():
@@ -73,9 +76,11 @@ def rows():
             yield f"`signal.{name}`, {length}", partial(repeated, function, length, "d")
 
     for name, dtype in ("fft", "D"), ("rfft", "d"), ("dct", "d"):
-        for lengths in range(8, 508), range(1000, 2000), range(50_000, 50_050):
+        for lengths in range(8, 500), range(500, 2000), range(50_000, 50_050):
             label = f"`{name}`, each length from {lengths[0]} to {lengths[-1]} once"
-            yield label, partial(ever_new, getattr(scipy.fft, name), lengths, dtype)
+            yield label, partial(ever_new, getattr(scipy.fft, name), 1, lengths, dtype)
+    label = "`fft2`, each square from 8 to 207 once"
+    yield label, partial(ever_new, scipy.fft.fft2, 2, range(8, 208), "D")
 
     for name, dtype in ("fftn", "D"), ("fftn", "F"), ("fftn", "d"), ("rfftn", "d"), ("dctn", "d"):
         yield single(name, (128,) * 3, dtype)
@@ -97,13 +102,16 @@ def measure(make_turns, seconds, answer):
 
 
 def measure_afresh(make_turns, seconds):
-    """SciPy's seconds a call, and BrickFFT's, in a process that has no plans or tables yet."""
-    reader, writer = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.Process(target=measure, args=(make_turns, seconds, writer))
-    child.start()
-    writer.close()
-    child.join()
-    return reader.recv()
+    """SciPy's seconds a call, and BrickFFT's, in processes that have no plans or tables yet."""
+    results, end = [], time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        reader, writer = multiprocessing.Pipe(duplex=False)
+        child = multiprocessing.Process(target=measure, args=(make_turns, seconds, writer))
+        child.start()
+        writer.close()
+        child.join()
+        results.append(reader.recv())
+    return np.mean(results, axis=0)
 
 
 def spin():

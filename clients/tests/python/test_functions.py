@@ -115,6 +115,7 @@ def test_unusual_arrays(name):
     compare(name, random_array((1, 5, 1), "f"), s=(1, 5, 1))
     compare(name, random_array((5, 1), "d"))
     compare(name, random_array((48, 50, 67), "d"))
+    compare(name, random_array((48, 50, 67), "f"), axes=(1, 0), workers=3)
     compare(name, random_array((30, 20, 40), "d"), s=(48, 50, 64))
     compare(name, np.ma.masked_array(np.arange(6.0)), s=5)
     assert_close(

@@ -4,6 +4,9 @@
 #include "base/checks.h"
 #include "device/registry.h"
 #include "setup/create.h"
+#include "setup/options.h"
+#include "threads/cores.h"
+#include "threads/crew.h"
 
 #include <stdlib.h>
 
@@ -37,6 +40,18 @@ void bfft_internal_count_ghosts(const bfft_plan *plan, bfft_side side, int64_t *
         const bfft_ghosts *ghosts = &plan->problem.transform.ghosts[side][axis];
         counts[axis] = ghosts->before + ghosts->after;
     }
+}
+
+void bfft_internal_share_work(bfft_work_fn function, const void *context, int64_t count,
+                              int threads)
+{
+    if (threads == 0) {
+        bfft_options options = {0};
+        bool is_read = bfft_options_read_environment(&options) == BFFT_OK;
+        threads = is_read && options.threads ? options.threads : bfft_threads_default(1, 1);
+        bfft_options_free(&options);
+    }
+    bfft_crew_run(&(bfft_work){function, context, count, threads, false});
 }
 
 bfft_status bfft_internal_find_gpu(bfft_device *device, const void *pointer)

@@ -22,6 +22,12 @@ BFFT_API void bfft_internal_get_side(const bfft_plan *plan, bfft_side side, bfft
 /* For each of BFFT_MAX_DIMS axes, the ghosts at both ends together. */
 BFFT_API void bfft_internal_count_ghosts(const bfft_plan *plan, bfft_side side, int64_t *counts);
 
+/* Has the library's threads do items [first, end) of `count`, in any order. With `threads` at 0,
+ * there are as many as a plan has by default. */
+BFFT_API void bfft_internal_share_work(void (*function)(const void *context, int member,
+                                                        int64_t first, int64_t end),
+                                       const void *context, int64_t count, int threads);
+
 /* Sets the index of a device whose back end is given. */
 BFFT_API bfft_status bfft_internal_find_gpu(bfft_device *device, const void *pointer);
 

@@ -50,6 +50,17 @@ void bfft_cores_move_to(const bfft_cores *cores)
     (void)sched_setaffinity(0, sizeof set, &set);
 }
 
+void bfft_cores_leave(int core)
+{
+    cpu_set_t allowed;
+    if (core < 0 || core >= CPU_SETSIZE || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(core, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        (void)sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 /* A plan may have only some of a job's ranks, and then cannot ask the others where they run. */
 static int64_t launched_on_host(void)
 {

@@ -15,6 +15,8 @@ bfft_cores bfft_cores_of_process(void);
 bool bfft_cores_overlap(const bfft_cores *a, const bfft_cores *b);
 /* Lets the calling thread run on any of them. */
 void bfft_cores_move_to(const bfft_cores *cores);
+/* Moves this thread to any other of its cores, if it has one. It may come back. */
+void bfft_cores_leave(int core);
 /* How many threads the process has now; 0 if that is unknown. */
 int bfft_threads_in_process(void);
 /* How many threads can run at once, on this process's cores and within its container's time. */

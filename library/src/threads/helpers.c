@@ -25,11 +25,14 @@
 #define RETIRE_SECONDS 2
 /* After a thread has failed to start, no other is tried for this long. */
 #define RETRY_SECONDS 1.0
+/* With more threads than cores some must share one, so a helper moves at most this often. */
+#define SETTLED_SECONDS 10e-3
 #define CALLER_SLEEPS (1U << 31)
 
 typedef struct offer {
     void (*function)(void *context, int number);
     void *context;
+    int core;         /* the caller's */
     atomic_uint open; /* how many helpers have it, plus CALLER_SLEEPS */
 } offer;
 
@@ -121,13 +124,25 @@ static offer *await_offer(helper *self)
     return held == &dismissed ? NULL : held;
 }
 
+/* In a virtual machine, Linux tends to wake a thread on the waker's core even if others are idle,
+ * and may leave it there for a large part of a second. */
+static void step_aside(int callers_core, double *next_move)
+{
+    if (sched_getcpu() != callers_core || bfft_clock_seconds() < *next_move)
+        return;
+    bfft_cores_leave(callers_core);
+    *next_move = bfft_clock_seconds() + SETTLED_SECONDS;
+}
+
 static void *serve(void *argument)
 {
     helper *self = argument;
     bfft_cores_move_to(&self->cores);
+    double next_move = 0;
     for (offer *held; (held = await_offer(self));) {
         if (!atomic_compare_exchange_strong(&self->mailbox, &held, &taken))
             continue;
+        step_aside(held->core, &next_move);
         held->function(held->context, self->number);
         atomic_store(&self->mailbox, NULL);
         /* The offer may be gone after this. Waking its address then does no harm. */
@@ -255,7 +270,7 @@ static void start_more(int lacking)
 void bfft_helpers_run(void (*function)(void *context, int number), void *context, int threads)
 {
     bfft_helpers_start(threads - 1);
-    offer o = {function, context, 0};
+    offer o = {function, context, sched_getcpu(), 0};
     int made = 0, looked_at = make_offers(&o, threads - 1, &made);
     if (made < threads - 1)
         start_more(threads - 1 - made);

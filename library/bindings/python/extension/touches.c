@@ -1,5 +1,10 @@
 #include "touches.h"
 
+#include "api/foreign.h"
+
+/* Mirroring a smaller array does not pay for waking a thread. */
+#define LEAST_SHARED_BYTES (1 << 20)
+
 /* A complex array as lines along one axis. Each entry of a line is a run of `reals` numbers. */
 typedef struct lines {
     char *data;
@@ -93,22 +98,38 @@ static int64_t opposite_line(int64_t line, const npy_intp *shape, unsigned axes,
     return opposite;
 }
 
-void bfft_python_mirror(PyArrayObject *array, unsigned axes)
+typedef struct mirroring {
+    lines along;
+    const npy_intp *shape;
+    unsigned axes;
+    int halved;
+} mirroring;
+
+static void mirror_lines(const void *context, int member, int64_t first, int64_t end)
 {
-    int halved = 0;
-    while (axes >> (halved + 1))
-        halved++;
-    lines l = lines_along(array, halved);
+    (void)member;
+    const mirroring *m = context;
+    const lines l = m->along;
     int64_t missing = (l.length - 1) / 2;
-    PyThreadState *thread = PyEval_SaveThread();
-    for (int64_t line = 0; line < l.count; line++) {
+    for (int64_t line = first; line < end; line++) {
         int64_t to = (line + 1) * l.length - missing;
-        int64_t from = opposite_line(line, PyArray_DIMS(array), axes, halved) * l.length + missing;
+        int64_t from = opposite_line(line, m->shape, m->axes, m->halved) * l.length + missing;
         if (l.reals == 2)
             copy_conjugates(&l, 2 * to, 2 * from, -2, missing);
         else
             for (int64_t k = 0; k < missing; k++)
                 copy_conjugates(&l, (to + k) * l.reals, (from - k) * l.reals, 2, l.reals / 2);
     }
+}
+
+void bfft_python_mirror(PyArrayObject *array, unsigned axes, int threads)
+{
+    int halved = 0;
+    while (axes >> (halved + 1))
+        halved++;
+    mirroring m = {lines_along(array, halved), PyArray_DIMS(array), axes, halved};
+    threads = PyArray_NBYTES(array) < LEAST_SHARED_BYTES ? 1 : threads;
+    PyThreadState *thread = PyEval_SaveThread();
+    bfft_internal_share_work(mirror_lines, &m, m.along.count, threads);
     PyEval_RestoreThread(thread);
 }

@@ -14,6 +14,6 @@ void bfft_python_weigh(PyArrayObject *array, unsigned axes, unsigned ends, doubl
 void bfft_python_conjugate(PyArrayObject *array);
 /* Completes the spectrum of real data, of which the lower half along the highest of `axes` is
  * there. */
-void bfft_python_mirror(PyArrayObject *array, unsigned axes);
+void bfft_python_mirror(PyArrayObject *array, unsigned axes, int threads);
 
 #endif

@@ -224,7 +224,7 @@ static bool run(call *c, PyArrayObject *source, PyArrayObject *target)
     if (!bfft_python_solve(p, PyArray_DATA(source), PyArray_DATA(target)))
         return false;
     if (c->mirrors)
-        bfft_python_mirror(target, p->axes);
+        bfft_python_mirror(target, p->axes, p->threads);
     touch(c, target, BFFT_OUTPUT);
     return true;
 }
