@@ -135,7 +135,7 @@ def busy_cores():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="time only the rows that match it")
-    parser.add_argument("--seconds", type=float, default=0.4, help="for SciPy's side of a row")
+    parser.add_argument("--seconds", type=float, default=0.3, help="for SciPy's side of a row")
     arguments = parser.parse_args()
     multiprocessing.set_start_method("fork")
     print("| Call | SciPy, us | BrickFFT, us | Speed-up | With busy cores |")
