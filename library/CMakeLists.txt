@@ -46,10 +46,13 @@ if(BFFT_HAVE_FORTRAN)
 endif()
 if(SKBUILD)
   add_subdirectory(bindings/python/extension)
+  add_subdirectory(bindings/python/frameworks)
 else()
   # A project that has this one as a part builds FFTW's interface only if it links that.
   if(PROJECT_IS_TOP_LEVEL)
     add_subdirectory(compat/fftw)
+    # Only a wheel builds this. Here it is listed for clang-tidy and editors.
+    add_subdirectory(bindings/python/frameworks EXCLUDE_FROM_ALL)
   else()
     add_subdirectory(compat/fftw EXCLUDE_FROM_ALL)
   endif()

@@ -25,7 +25,8 @@ def blocks(*languages):
         pytest.param(*found.groups(), id=f"{page.stem}-{number}")
         for page in PAGES
         for number, found in enumerate(BLOCK.finditer(page.read_text()))
-        if found[1] in languages
+        # Programs that need PyTorch or JAX are run by the tests in ../frameworks.
+        if found[1] in languages and (page.stem, found[1]) != ("python-frameworks", "python")
     ]
 
 
