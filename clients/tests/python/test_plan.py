@@ -2,14 +2,16 @@
 
 import copy
 import os
+import re
+import sys
 from pathlib import Path
 
 import brickfft
 import numpy as np
 import pytest
 import scipy.fft
-from brickfft import Box, Plan
-from support import assert_close, launcher, random_array, require, run_python, run_tests
+from brickfft import Box, Plan, _native
+from support import HERE, assert_close, launcher, random_array, require, run, run_python, run_tests
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3])
@@ -22,11 +24,34 @@ def test_solvers_on_ranks(ranks):
     run_tests("test_solvers.py", *launcher(ranks), BRICKFFT_TEST_MPI="1")
 
 
-def test_on_simulated_gpus(tmp_path):
+@pytest.mark.parametrize(
+    ("ranks", "points", "last_line"), [(3, 16, "0.1 0.124953117517"), (2, 64, "1 0.124515267367")]
+)
+def test_the_vortex_has_the_published_energies(ranks, points, last_line):
+    sample = HERE.parents[1] / "samples" / "taylor_green.py"
+    printed = run(*launcher(ranks), sys.executable, sample, str(points), last_line.split()[0])
+    assert printed.splitlines()[-1] == last_line
+    assert len(sample.read_text().splitlines()) <= 60
+
+
+def test_every_function_of_the_header_is_reached_or_explained():
+    root = HERE.parents[2]
+    header = (root / "library/include/brickfft/brickfft.h").read_text()
+    names = set(re.findall(r"^BFFT_API [^(]*\b(bfft_\w+)\(", header, re.M))
+    manual = (root / "docs/python-solvers.md").read_text().partition("## What is left to C")[2]
+    extension = "".join(map(Path.read_text, root.glob("library/bindings/python/extension/*.c")))
+    # ctypes keeps each function that has been declared as an attribute.
+    reached = set(vars(_native.lib)) | set(re.findall(r"bfft_\w+", manual + extension))
+    assert len(names) > 60
+    assert not names - reached
+
+
+@pytest.mark.parametrize("file", ["on_gpus.py", "solvers_on_gpus.py"])
+def test_on_simulated_gpus(file, tmp_path):
     simulator = Path(os.environ.get("BRICKFFT_TEST_BUILD", "build"), "simulator").resolve()
     require((simulator / "libcuda.so.1").exists(), "BRICKFFT_TEST_BUILD names no GPU simulator")
     run_tests(
-        "on_gpus.py",
+        file,
         LD_LIBRARY_PATH=str(simulator),
         BFFT_SIM_DEVICES="2",
         BFFT_SIM_LEAKS="1",

@@ -322,14 +322,17 @@ def test_a_coupled_axis():
         field = filled(plan.input, np.sin(3 * x - 2 * y))
         slopes = plan.execute(field, multiply=Callback(differentiate, np.array([1.0, 10.0])))
         assert np.allclose(slopes, np.multiply.outer([3, -20], np.cos(3 * x - 2 * y)))
+        gains = Callback(differentiate, (ctypes.c_double * 2)(1, 10))
+        assert np.array_equal(plan.execute(field, multiply=gains), slopes)
         for callback, words in (
             (None, "needs a callback"),
             (differentiate, "data=float64, and was given none"),
             (Callback(differentiate, np.ones(2, "f")), "was given float32"),
             (Callback(differentiate, np.ones(4)[::2]), "not dense"),
             (load_samples, "values of float32"),
+            (np.ones(3), "go in multiplier="),
         ):
-            with pytest.raises(ValueError, match=words):
+            with pytest.raises((ValueError, TypeError), match=words):
                 plan.execute(field, multiply=callback)
 
 
@@ -427,6 +430,7 @@ def test_a_store_with_no_output():
         ({"input": Side(whole_axes=5)}, "whole axis is 5"),
         ({"input": Modes([(0, 0)])}, "no complex spectrum"),
         ({"output": Modes(np.zeros((2, 3), int))}, "row for each mode"),
+        ({"output": np.eye(2, dtype=int)}, "go in Modes"),
         ({"output": Modes([(0.5, 1)])}, "float64"),
         ({"output": Modes([(0, 0)], (16, 16))}, "each of 1 axes"),
         ({"output": [Modes([(0, 0)]), Box(np.s_[:, :])]}, "nothing else"),
@@ -443,6 +447,8 @@ def test_a_bad_description_on_the_last_rank(arguments, words):
     [
         ({"load": lambda span, values, data: None}, "brickfft.numba.callback"),
         ({"load": "void bfft_load() {}"}, "compiled function"),
+        ({"load": brickfft.Span()}, "C cannot call"),
+        ({"multiply": np.ones(3)}, "convolution="),
         ({"load": 1}, "no function's address"),
         ({"load": (store_power, np.ones(3))}, "go in a Callback"),
         ({"load": Callback(store_power, [1.0])}, "is a list"),

@@ -15,7 +15,6 @@ from ._errors import ArgumentError
 from ._geometry import Array, Place
 from ._native import INPUT, MULTIPLIER, OUTPUT, CBrick, device_name, lib
 from ._recipe import Recipe
-from ._sides import Box as Box
 from ._views import Shape, View
 
 _CACHE_LINE = 64

@@ -24,6 +24,7 @@ _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
+_CTYPES_VALUES: Any = ctypes.Structure, ctypes.Union, ctypes.Array, ctypes._SimpleCData
 _CTYPES_POINTERS: Any = (
     ctypes.c_void_p,
     ctypes.c_char_p,
@@ -111,7 +112,9 @@ def bind(
         view = _data_view(data, brick, role, stream)
         user = view.address
     if isinstance(function, Typed) and all(brick.shape):
-        _check_types(function, recipe, side, buffer, view, user)
+        # Only an array says what it holds.
+        is_array = view is not None and not isinstance(data, _CTYPES_VALUES)
+        _check_types(function, recipe, side, buffer, view if is_array else None, user)
     if isinstance(function, str):
         getattr(lib, f"bfft_exec_set_{role}_source")(settings, index, function.encode(), user)
     elif isinstance(function, bytes):
@@ -131,7 +134,7 @@ def _is_cffi(value: Any) -> bool:
 
 
 def _pointer(value: Any) -> int | None:
-    """None if the value is of no kind that has an address in C."""
+    """None if the value is no pointer or address."""
     if value is None:
         return 0
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
@@ -144,13 +147,13 @@ def _pointer(value: Any) -> int | None:
         return int(sys.modules["_cffi_backend"].FFI().cast("uintptr_t", value))
     if isinstance(value, _CTYPES_POINTERS):
         return ctypes.cast(value, ctypes.c_void_p).value or 0
-    if isinstance(value, ctypes.Structure | ctypes.Union | ctypes.Array | ctypes._SimpleCData):
-        return ctypes.addressof(value)
     return None
 
 
 def _entry(function: Any, role: str) -> int:
     address = _pointer(getattr(function, "address", function))
+    if address is None and role == "multiply" and hasattr(function, "shape"):
+        raise TypeError("multiply takes a callback; stored values go in multiplier=")
     if address is None:
         raise TypeError(
             f"the {role} callback is a {type(function).__name__}, which C cannot call; compile it "
@@ -164,6 +167,8 @@ def _entry(function: Any, role: str) -> int:
 
 def _data_view(data: Any, brick: Brick, role: str, stream: int | None) -> View:
     name = f"the data of the {role} callback"
+    if isinstance(data, _CTYPES_VALUES):
+        data = np.frombuffer(data, np.uint8)
     try:
         view = view_of(data, stream)
     except TypeError:

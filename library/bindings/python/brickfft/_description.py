@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -111,7 +111,15 @@ class Description:
             lib.bfft_desc_set_layout(self.handle, side, choose(layout, _native.LAYOUTS, "a layout"))
             return
         given: Any = layout
-        items: list[Any] = [given] if isinstance(given, Box | slice) else list(given)
+        items: list[Any] = list(given) if np.iterable(given) else [given]
+        if not all(
+            isinstance(item, Box | slice | SupportsIndex) and not np.iterable(item)
+            for item in items
+        ):
+            raise ArgumentError(
+                "a layout is a name, a grid of integers, or Box or Modes, alone or in a list; the "
+                "indices of modes go in Modes()"
+            )
         if items and all(isinstance(item, slice) for item in items):
             items = [Box(items)]
         if all(isinstance(item, Box) for item in items):

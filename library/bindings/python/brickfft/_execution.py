@@ -80,7 +80,7 @@ class Execution:
         if (
             side == MULTIPLIER
             and not self.recipe.convolution
-            and (given_callbacks or _per_brick(arrays, False))
+            and (given_callbacks is not None or _per_brick(arrays, False))
         ):
             raise ArgumentError("multiplier and multiply need a plan with convolution=")
         callbacks = self._callbacks(side, given_callbacks)

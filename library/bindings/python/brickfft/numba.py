@@ -67,7 +67,7 @@ def callback(
     options = {"error_model": "numpy", "forceinline": True} | options
 
     def compile_callback(function: Callable[[Any, Any, Any], None]) -> Typed:
-        body = numba.njit(**options)(function)
+        body = numba.njit(**options)(getattr(function, "py_func", function))
 
         def plain(span: Any, numbers: Any, user: Any) -> None:
             body(span[0], numba.carray(numbers, span[0].count), user)
