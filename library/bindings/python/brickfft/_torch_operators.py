@@ -7,6 +7,7 @@ as they are, and the next stage of the compiler traces them down to the operator
 
 from __future__ import annotations
 
+import functools
 import operator
 import weakref
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from ._errors import ArgumentError, UnsupportedError
 from ._frameworks import NO_MULTIPLIER_GRADIENT, ArrayTransform, int64s, lib
 from ._linear import Request, Transform, Weight
 from ._native import INPUT, KINDS, OUTPUT, device_from_name
+from ._views import Shape
 
 if TYPE_CHECKING:
     from .torch import Plan
@@ -60,6 +62,24 @@ def _transform_of(kind: str, line: str, axes: Sequence[int], *rest: Any) -> Tran
     return Transform(kind, line, tuple(axes), *rest)
 
 
+@functools.lru_cache(256)
+def _describe(
+    transform: Transform, shape: Shape, strides: Shape, dtype: torch.dtype, device: str
+) -> ArrayTransform:
+    lengths = transform.lengths(shape)
+    return ArrayTransform(
+        KINDS[transform.kind],
+        dtype.to_real() == torch.float64,
+        device_from_name(device),
+        len(shape),
+        transform.halved_axis(len(shape)),
+        int64s(lengths),
+        int64s(transform.axis_kinds(len(shape))),
+        int64s([stride or 1 for stride in strides]),
+        transform.scale(lengths),
+    )
+
+
 @torch.library.custom_op("brickfft::transform", mutates_args=())
 def _transform(
     x: Tensor,
@@ -75,20 +95,10 @@ def _transform(
     if weights := transform.weights(INPUT, x.shape):
         x = _weigh(x.clone(), weights)
     # The library has no stride of 0, which the gradient of a sum has.
-    if any(stride == 0 and n > 1 for n, stride in zip(x.shape, x.stride(), strict=True)):
+    if 0 in x.stride():
         x = x.contiguous()
-    (device, stream), lengths = _place(x), transform.lengths(x.shape)
-    wanted = ArrayTransform(
-        KINDS[kind],
-        x.dtype.to_real() == torch.float64,
-        device_from_name(device),
-        x.ndim,
-        transform.halved_axis(x.ndim),
-        int64s(lengths),
-        int64s(transform.axis_kinds(x.ndim)),
-        int64s([stride or 1 for stride in x.stride()]),
-        transform.scale(lengths),
-    )
+    device, stream = _place(x)
+    wanted = _describe(transform, x.shape, x.stride(), x.dtype, device)
     lib.bfft_frameworks_transform(wanted, x.data_ptr(), out.data_ptr(), stream)
     return _weigh(out, transform.weights(OUTPUT, out.shape))
 
@@ -134,6 +144,14 @@ def _fit(x: Tensor, shape: Sequence[int]) -> Tensor:
     return torch.nn.functional.pad(x, padding) if any(padding) else x
 
 
+def _may_be_differentiated(x: Tensor) -> bool:
+    return bool(
+        x.requires_grad
+        or torch._C._are_functorch_transforms_active()
+        or torch.autograd.forward_ad.unpack_dual(x).tangent is not None
+    )
+
+
 @torch.compiler.allow_in_graph
 def transform(x: Tensor, function: str, type: int, s: Any, dim: Any, norm: str | None) -> Any:
     request = Request(function, type, s, dim, norm)
@@ -141,7 +159,10 @@ def transform(x: Tensor, function: str, type: int, s: Any, dim: Any, norm: str |
     dtype = x.dtype if x.is_floating_point() or x.is_complex() else torch.get_default_dtype()
     least = torch.float32 if wanted.kind in ("r2c", "r2r") else torch.complex64
     x = _fit(x, shape).to(torch.promote_types(dtype, least))
-    return _Transform.apply(x, *wanted) if wanted.axes else x.clone()
+    if not wanted.axes:
+        return x.clone()
+    # An autograd.Function costs more than a small transform.
+    return _Transform.apply(x, *wanted) if _may_be_differentiated(x) else _transform(x, *wanted)
 
 
 def _find(name: str) -> Plan:
