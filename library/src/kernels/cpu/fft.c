@@ -119,14 +119,14 @@ bfft_cpu_factors bfft_cpu_fft_factor(int64_t length)
     return factors;
 }
 
-static int64_t fast_length(int64_t minimum, const bfft_cpu_kernels *folding)
+static int64_t search_length(int64_t minimum, int64_t lanes)
 {
     /* The odd numbers below 256 that small radices take whole. */
     static const uint8_t odd_parts[] = {1,   3,   5,   7,   9,   11,  13,  15,  21,  25,
                                         27,  33,  35,  39,  45,  49,  55,  63,  65,  75,
                                         77,  81,  91,  99,  105, 117, 121, 125, 135, 143,
                                         147, 165, 169, 175, 189, 195, 225, 231, 243, 245};
-    int64_t lanes = folding ? folding->lanes : 1, least = bfft_max(minimum, lanes * lanes);
+    int64_t least = bfft_max(minimum, lanes * lanes);
     int64_t best = 0, best_cost = INT64_MAX;
     for (int i = 0; i < BFFT_COUNT_OF(odd_parts) && odd_parts[i] < 2 * minimum; i++) {
         int64_t length = odd_parts[i] * lanes;
@@ -140,6 +140,23 @@ static int64_t fast_length(int64_t minimum, const bfft_cpu_kernels *folding)
             best = length, best_cost = cost;
     }
     return best;
+}
+
+/* A line is weighed and then prepared, so the last answer is kept. It is one word, which needs no
+ * lock: the question above, and the length below. */
+static int64_t fast_length(int64_t minimum, const bfft_cpu_kernels *folding)
+{
+    static _Atomic uint64_t last;
+    int64_t lanes = folding ? folding->lanes : 1;
+    if (minimum >> MEMO_LENGTH_BITS)
+        return search_length(minimum, lanes);
+    uint64_t question = (uint64_t)(lanes << MEMO_LENGTH_BITS | minimum);
+    uint64_t memo = atomic_load_explicit(&last, memory_order_relaxed);
+    if (memo >> 32 != question) {
+        memo = question << 32 | (uint64_t)search_length(minimum, lanes);
+        atomic_store_explicit(&last, memo, memory_order_relaxed);
+    }
+    return (uint32_t)memo;
 }
 
 bfft_convolution bfft_cpu_convolution(const bfft_line *line, const bfft_cpu_kernels *folding)

@@ -146,7 +146,9 @@ static void consider(search *s, int first_row_dim, int last_row_dim)
 
     bfft_cpu_writer rehearsal = *s->writer;
     rehearsal.rehearses = true;
-    bfft_cpu_tile_write(&rehearsal, pass, &tile);
+    /* A lone line has no other way to weigh against this one. */
+    if (s->outer_count > 0 || pass->op_count > 1)
+        bfft_cpu_tile_write(&rehearsal, pass, &tile);
     double cost = rehearsal.cost / (double)tile.bytes;
     if (cost < s->least) {
         s->least = cost;
