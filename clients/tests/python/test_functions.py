@@ -294,7 +294,10 @@ def test_a_wrong_out_is_refused():
 def test_dlpack_on_the_cpu():
     class Foreign:
         def __init__(self, array):
-            self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+            self.array, self.__dlpack_device__ = array, array.__dlpack_device__
+
+        def __dlpack__(self, **arguments):
+            return self.array.__dlpack__(**arguments)
 
     x, out = random_array((300, 202), "f")[:, 2:], np.zeros((101, 300), "F").T
     _, allocated = most_bytes_allocated(brickfft.rfftn, Foreign(x), out=Foreign(out))
