@@ -104,3 +104,6 @@ def test_one_ranks_wrong_tensor_is_raised_on_all():
         x = random_for(Torch, plan.input, 0)
         with pytest.raises(brickfft.ArgumentError, match="the plan needs"):
             plan.execute(x[:, 1:] if comm.rank == 1 else x)
+        with pytest.raises(brickfft.ArgumentError):
+            plan.execute(None if comm.rank == 1 else x)
+        assert_near(Torch, plan.execute(x.numpy() if comm.rank else x), plan.execute(x))

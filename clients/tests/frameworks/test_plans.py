@@ -173,3 +173,19 @@ def test_a_compiled_function_outlives_its_plan(framework):
     for call in function, plan.execute:
         with pytest.raises(Exception, match="the plan is closed"):
             framework.numpy(call(x))
+
+
+@in_both
+def test_the_true_inverse_undoes_a_normalised_plan(framework):
+    x = random_array((3, 4), "f8")
+    with (
+        framework.ours.Plan((3, 4), "r2c", normalize=True, scale=3) as plan,
+        plan.true_inverse() as inverse,
+    ):
+        assert_near(framework, inverse.execute(plan.execute(framework.array(x))), x)
+
+
+@in_both
+def test_a_function_of_one_axis_refuses_several(framework):
+    with pytest.raises(brickfft.ArgumentError, match="fftn"):
+        framework.ours.fft(framework.array(random_array((3, 4), "c16")), None, (0, 1))

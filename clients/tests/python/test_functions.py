@@ -374,6 +374,16 @@ def test_one_worker_is_told_from_the_default():
     assert threads() == "default"
 
 
+def test_a_decorator_that_has_not_run_leaves_the_default():
+    report = run_python(
+        "import brickfft, numpy as np, scipy.fft\n"
+        "decorated = scipy.fft.set_workers(2)(print)\n"
+        "brickfft.fftn(np.ones((80, 90)))\n"
+        "print(brickfft._core.cached_plans()[0]['threads'])"
+    )
+    assert int(report) == 0
+
+
 def test_one_worker_starts_no_thread():
     report = run_python(
         "import brickfft, numpy as np, os, scipy.fft\n"

@@ -125,9 +125,17 @@ class DifferentiablePlan:
     def inverse(self: _Self, *, normalize: bool = True, scale: float = 1.0) -> _Self:
         """As `brickfft.Plan.inverse`, and differentiable too."""
         self._settle()
-        inverse = object.__new__(type(self))
-        inverse._adopt(self._plans[0].inverse(normalize=normalize, scale=scale))
-        return inverse
+        return self._relative(self._plans[0].inverse(normalize=normalize, scale=scale))
+
+    def true_inverse(self: _Self) -> _Self:
+        """As `brickfft.Plan.true_inverse`, and differentiable too."""
+        self._settle()
+        return self._relative(self._plans[0].true_inverse())
+
+    def _relative(self: _Self, plan: Plan) -> _Self:
+        relative = object.__new__(type(self))
+        relative._adopt(plan)
+        return relative
 
     def close(self) -> None:
         """Frees the plan, after which no derivative can go through it. It is collective."""

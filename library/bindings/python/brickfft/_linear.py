@@ -182,3 +182,10 @@ def opposite_of(plan: Plan) -> Plan:
         return plan._reversed()
     scale = recipe.scale / recipe.logical_size if recipe.normalize else recipe.scale
     return plan.inverse(normalize=False, scale=scale)
+
+
+def one_axis(axis: Any) -> Any:
+    """For the functions of one axis, which share their code with those of several."""
+    if isinstance(axis, list | tuple):
+        raise ArgumentError(f"the axis is {axis}; for several axes, use fftn and its relatives")
+    return axis

@@ -21,13 +21,23 @@ def threads_for(workers: int | None) -> int:
     if workers is None:
         scipy_fft = sys.modules.get("scipy.fft")
         chosen: int = scipy_fft.get_workers() if scipy_fft else LIBRARY_DEFAULT
-        if scipy_fft and chosen == 1 and not _is_open(scipy_fft.set_workers):
+        if (
+            scipy_fft
+            and chosen == 1
+            and not (_has_set_workers(scipy_fft) and _is_open(scipy_fft.set_workers))
+        ):
             return LIBRARY_DEFAULT
         return chosen
     threads = operator.index(workers) + (_CORES + 1 if workers < 0 else 0)
     if threads < 1:
         raise ArgumentError(f"workers is {workers}; it must not be 0, or less than {-_CORES}")
     return integer(threads, "workers", 32)
+
+
+def _has_set_workers(scipy_fft: Any) -> bool:
+    """Whether this thread has ever entered `set_workers`, which leaves a thread-local setting."""
+    settings = scipy_fft.get_workers.__globals__.get("_config")
+    return settings is None or bool(vars(settings))
 
 
 def _never_called() -> Iterator[None]:

@@ -17,6 +17,7 @@ from jax.typing import ArrayLike
 from . import _jax_primitives, _plan
 from ._frameworks import DifferentiablePlan, lib
 from ._jax_primitives import transform as _transform
+from ._linear import one_axis
 
 __all__ = [
     "Plan",
@@ -106,7 +107,7 @@ def _recall(numbers: list[int], plans: list[_plan.Plan]) -> None:
 
 def fft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: str | None = None) -> Array:
     """As `jax.numpy.fft.fft`."""
-    return _transform(a, "fft", 0, n, axis, norm)
+    return _transform(a, "fft", 0, n, one_axis(axis), norm)
 
 
 def fft2(
@@ -125,7 +126,7 @@ def fftn(
 
 def ifft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: str | None = None) -> Array:
     """As `jax.numpy.fft.ifft`."""
-    return _transform(a, "ifft", 0, n, axis, norm)
+    return _transform(a, "ifft", 0, n, one_axis(axis), norm)
 
 
 def ifft2(
@@ -144,7 +145,7 @@ def ifftn(
 
 def rfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: str | None = None) -> Array:
     """As `jax.numpy.fft.rfft`."""
-    return _transform(a, "rfft", 0, n, axis, norm)
+    return _transform(a, "rfft", 0, n, one_axis(axis), norm)
 
 
 def rfft2(
@@ -163,7 +164,7 @@ def rfftn(
 
 def irfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: str | None = None) -> Array:
     """As `jax.numpy.fft.irfft`."""
-    return _transform(a, "irfft", 0, n, axis, norm)
+    return _transform(a, "irfft", 0, n, one_axis(axis), norm)
 
 
 def irfft2(

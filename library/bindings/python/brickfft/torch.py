@@ -15,6 +15,7 @@ from torch import Tensor
 from . import _torch_operators
 from ._errors import ArgumentError
 from ._frameworks import DifferentiablePlan
+from ._linear import one_axis
 
 __all__ = [
     "Plan",
@@ -72,8 +73,20 @@ class Plan(DifferentiablePlan):
 
     def execute(self, x: Tensor, *, multiplier: Tensor | Sequence[Tensor] | None = None) -> Tensor:
         """This process's brick of the output, as a new tensor."""
-        result: Tensor = _torch_operators.execute(x, self._name, self._multipliers_of(multiplier))
+        stored = [_as_tensor(each) for each in self._multipliers_of(multiplier)]
+        result: Tensor = _torch_operators.execute(_as_tensor(x), self._name, stored)
         return result
+
+
+def _as_tensor(value: Any) -> Tensor:
+    """PyTorch would refuse anything else on this rank alone, and the others would wait."""
+    if isinstance(value, Tensor):
+        return value
+    try:
+        return torch.as_tensor(value)
+    except (TypeError, ValueError, RuntimeError):
+        # No brick has this type, so the plan refuses it on all ranks.
+        return torch.empty(0, dtype=torch.bool)
 
 
 def _call(
@@ -98,7 +111,7 @@ def fft(
     out: Tensor | None = None,
 ) -> Tensor:
     """As `torch.fft.fft`."""
-    return _call("fft", input, n, dim, norm, out)
+    return _call("fft", input, n, one_axis(dim), norm, out)
 
 
 def fft2(
@@ -134,7 +147,7 @@ def ifft(
     out: Tensor | None = None,
 ) -> Tensor:
     """As `torch.fft.ifft`."""
-    return _call("ifft", input, n, dim, norm, out)
+    return _call("ifft", input, n, one_axis(dim), norm, out)
 
 
 def ifft2(
@@ -170,7 +183,7 @@ def rfft(
     out: Tensor | None = None,
 ) -> Tensor:
     """As `torch.fft.rfft`."""
-    return _call("rfft", input, n, dim, norm, out)
+    return _call("rfft", input, n, one_axis(dim), norm, out)
 
 
 def rfft2(
@@ -206,7 +219,7 @@ def irfft(
     out: Tensor | None = None,
 ) -> Tensor:
     """As `torch.fft.irfft`."""
-    return _call("irfft", input, n, dim, norm, out)
+    return _call("irfft", input, n, one_axis(dim), norm, out)
 
 
 def irfft2(

@@ -5,6 +5,8 @@
 #include <Python.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+/* Newer headers would otherwise build for a newer NumPy than the package allows. */
+#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
 #define PY_ARRAY_UNIQUE_SYMBOL bfft_python_numpy
 #ifndef BFFT_PYTHON_IMPORTS_NUMPY
 #define NO_IMPORT_ARRAY
