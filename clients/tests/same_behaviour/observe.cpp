@@ -28,7 +28,8 @@ std::string plan_text(const Problem &problem, const Plan &plan)
 // Only the digest is wanted, so this reference costs no transform and accepts every number.
 Reference lenient_reference(const Problem &problem)
 {
-    return {std::vector<Exact>(product(problem.extents(BFFT_OUTPUT))), 1e200L};
+    const int64_t count = product(problem.extents(BFFT_OUTPUT));
+    return {std::vector<Exact>(count), 1e200L, count};
 }
 
 // The executions differ in their buffers' alignment and in the call that starts them.

@@ -42,6 +42,7 @@ typedef struct bfft_options {
     int timing;
     int peer;
     int virtual_devices;
+    int unused; /* it takes the place of padding, so that options can be compared as bytes */
     char compile_for[32];
     char *cache_dir, *tuning_file; /* on the heap, or NULL */
 } bfft_options;

@@ -3,6 +3,7 @@
 #include "geometry/grid.h"
 
 #include "base/arithmetic.h"
+#include "base/assertions.h"
 
 #include <math.h>
 
@@ -65,6 +66,7 @@ static void try_grids(search *s, bfft_dims open, int count)
 
 bfft_grid bfft_grid_choose(const bfft_box *box, bfft_dims allowed, int count, bfft_grid_goal goal)
 {
+    BFFT_ASSERT(allowed != 0);
     search s = {.box = box, .goal = goal, .best_cost = INFINITY};
     bfft_dims useful = 0;
     for (int d = 0; d < BFFT_BOX_DIMS; d++) {

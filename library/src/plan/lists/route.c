@@ -48,7 +48,8 @@ static bfft_status start_stage(const finder *f, bfft_side side, const bfft_split
     bfft_box own = box_of(f, side);
     if (!split || !has_whole(split, &own, whole)) {
         /* With its batch whole in every cell, the transform can go in groups. */
-        bfft_dims batches = ~bfft_transformed_axes(f->transform);
+        bfft_dims batches =
+            (bfft_dim(f->transform->ndim) - 1) & ~bfft_transformed_axes(f->transform);
         return bfft_split_evenly(b, box, whole | bfft_dims_to_keep(b, box, whole, batches), chosen);
     }
     *chosen = *split;
