@@ -2,6 +2,7 @@
  * radices, so this file replays a sample of both rounds' accesses on each candidate layout, and
  * counts the bank conflicts. */
 #include "base/arithmetic.h"
+#include "base/assertions.h"
 #include "kernels/gpu/indices.h"
 
 #include <math.h>
@@ -12,10 +13,17 @@
  * is sampled, since its others just shift the pattern. */
 #define SAMPLE_ITEMS 256
 
+/* A bfft_spot in fewer bytes, since the samples lie on a stack that may be small. */
+typedef struct sample {
+    int32_t position;
+    int16_t line; /* -1 where a thread reads nothing */
+    uint16_t entry;
+} sample;
+
 typedef struct access {
     int count;
-    bfft_spot spots[SAMPLE_ITEMS]; /* the line is -1 where a thread reads nothing */
-    double weight;                 /* how many such accesses the round makes */
+    sample spots[SAMPLE_ITEMS];
+    double weight; /* how many such accesses the round makes */
 } access;
 
 typedef enum access_kind { WRITE, READ, MIRRORED_READ, MEETING } access_kind;
@@ -27,6 +35,20 @@ typedef struct search {
     bfft_shared_layout best;
 } search;
 
+static bfft_spot find_spot(const bfft_schedule *schedule, const bfft_round *round, access_kind kind,
+                           int item)
+{
+    bfft_spot spot = bfft_round_item(round, item);
+    if (kind == MEETING)
+        return spot;
+    spot.position = bfft_round_position(round, kind == WRITE, spot.position, 0);
+    if (kind == WRITE)
+        return bfft_spot_of_result(schedule, round, spot);
+    if (!bfft_spot_find_source(schedule, round, kind == MIRRORED_READ, &spot))
+        return (bfft_spot){.line = -1};
+    return spot;
+}
+
 static void sample_access(search *s, const bfft_schedule *schedule, const bfft_round *round,
                           access_kind kind)
 {
@@ -35,15 +57,9 @@ static void sample_access(search *s, const bfft_schedule *schedule, const bfft_r
     a->count = (int)bfft_min(SAMPLE_ITEMS, items);
     a->weight = (double)round->width * items / a->count;
     for (int t = 0; t < a->count; t++) {
-        bfft_spot *spot = &a->spots[t];
-        *spot = bfft_round_item(round, t);
-        if (kind == MEETING)
-            continue;
-        spot->position = bfft_round_position(round, kind == WRITE, spot->position, 0);
-        if (kind == WRITE)
-            *spot = bfft_spot_of_result(schedule, round, *spot);
-        else if (!bfft_spot_find_source(schedule, round, kind == MIRRORED_READ, spot))
-            spot->line = -1;
+        bfft_spot spot = find_spot(schedule, round, kind, t);
+        BFFT_ASSERT(spot.line <= INT16_MAX && spot.entry >= 0 && spot.entry <= UINT16_MAX);
+        a->spots[t] = (sample){spot.position, (int16_t)spot.line, (uint16_t)spot.entry};
     }
 }
 
@@ -59,8 +75,9 @@ static void try_layout(search *s, bfft_shared_layout layout)
         for (int first = 0; first < a->count; first += s->at_once) {
             int uses[ROW_BYTES / 4] = {0}, most = 1;
             for (int t = first; t < first + s->at_once && t < a->count; t++) {
-                int bank = bfft_layout_element(&layout, a->spots[t]) & (s->at_once - 1);
-                if (a->spots[t].line >= 0)
+                bfft_spot spot = {a->spots[t].line, a->spots[t].position, a->spots[t].entry};
+                int bank = bfft_layout_element(&layout, spot) & (s->at_once - 1);
+                if (spot.line >= 0)
                     most = (int)bfft_max(most, ++uses[bank]);
             }
             layout.least_cycles += a->weight;
