@@ -5,7 +5,7 @@
  * It prints the time and the mean kinetic energy. The method is pseudo-spectral, with RK4. Spectra
  * hold only the modes that the 2/3 rule keeps. The nonlinear term is one round trip: velocity and
  * vorticity go to real space as six components of a coupled axis, and their cross product comes
- * back as three. The curl is a load callback, and no field is ever stored in real space.
+ * back as three. No field is ever stored in real space.
  */
 #define _POSIX_C_SOURCE 200809L
 #include <brickfft/brickfft_mpi.h>
@@ -21,11 +21,10 @@ static const double viscosity = 1.0 / 1600;
 typedef struct flow {
     bfft_plan *plan;
     bfft_exec *exec;
-    int64_t first;      /* of this rank's slab, along y */
-    int64_t extents[3]; /* of that slab */
+    int64_t extents[3]; /* of this rank's slab */
     int64_t modes;      /* in it */
     double *k[3];       /* the wavenumbers along each axis of the slab */
-    /* Each has three components, one after the other. */
+    /* Each has three components, one after the other, and `stage` three more for its curl. */
     double complex *now, *next, *stage; /* the velocity, in the steps of RK4 */
     double complex *product;            /* velocity x vorticity */
 } flow;
@@ -46,41 +45,6 @@ static void *allocate(int64_t count, size_t size)
         exit(MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE));
     }
     return memory;
-}
-
-/* Components 0 to 2 are the velocity, and 3 to 5 its curl. */
-static void load_component(const bfft_span *span, void *values, const flow *f)
-{
-    const int64_t c = span->index[0], a = (c + 1) % 3, b = (c + 2) % 3, stride = span->stride;
-    const double complex *u = f->stage + (span->offset - c * f->modes);
-    double complex *loaded = values;
-    if (c < 3) {
-        for (int64_t i = 0; i < span->count; i++)
-            loaded[i] = u[c * f->modes + i * stride];
-        return;
-    }
-    const int64_t at[3] = {span->index[1], span->index[2] - f->first, span->index[3]};
-    const double *ka = f->k[a] + at[a], *kb = f->k[b] + at[b];
-    const double complex *ua = u + a * f->modes, *ub = u + b * f->modes;
-    const int64_t along_a = span->axis == 1 + a, along_b = span->axis == 1 + b;
-    for (int64_t i = 0; i < span->count; i++) {
-        const double complex turn =
-            ka[i * along_a] * ub[i * stride] - kb[i * along_b] * ua[i * stride];
-        ((double *)values)[2 * i] = -cimag(turn);
-        ((double *)values)[2 * i + 1] = creal(turn);
-    }
-}
-
-/* A span may also run through the components of one mode. */
-static void load_velocity_and_curl(const bfft_span *span, void *values, void *user)
-{
-    bfft_span part = *span;
-    part.count = span->axis == 0 ? 1 : span->count;
-    for (int64_t done = 0; done < span->count; done += part.count) {
-        load_component(&part, (double complex *)values + done, user);
-        part.index[0]++;
-        part.offset += span->stride;
-    }
 }
 
 static void cross(const bfft_span *span, void *values, void *user)
@@ -113,13 +77,30 @@ static void create_plan(flow *f, int64_t n, const int64_t kept[3])
         for (int axis = 0; axis < 3; axis++)
             check(bfft_desc_set_extent(desc, side, 1 + axis, kept[axis]));
     }
-    check(bfft_desc_set_flags(desc, BFFT_LOAD_CALLBACKS | BFFT_NORMALIZE));
+    check(bfft_desc_set_flags(desc, BFFT_NORMALIZE));
     check(bfft_plan_create(&f->plan, desc));
     bfft_desc_destroy(desc);
 
     check(bfft_exec_create(&f->exec, f->plan));
-    check(bfft_exec_set_load(f->exec, BFFT_ALL_BRICKS, load_velocity_and_curl, f));
     check(bfft_exec_set_multiply(f->exec, BFFT_ALL_BRICKS, cross, NULL));
+}
+
+/* Sets the vorticity, i k x u, on one row of modes. */
+static void take_curl(const flow *f, int64_t row)
+{
+    const double kx = f->k[0][row / f->extents[1]], ky = f->k[1][row % f->extents[1]];
+    const int64_t modes = f->modes, count = f->extents[2];
+    for (int64_t z = 0; z < count; z++) {
+        double complex *u = f->stage + row * count + z;
+        const double kz = (double)z;
+        const double complex turn[3] = {ky * u[2 * modes] - kz * u[modes],
+                                        kz * u[0] - kx * u[2 * modes], kx * u[modes] - ky * u[0]};
+        for (int64_t c = 0; c < 3; c++) {
+            double *parts = (double *)&u[(3 + c) * modes];
+            parts[0] = -cimag(turn[c]);
+            parts[1] = creal(turn[c]);
+        }
+    }
 }
 
 /* u = sin x cos y cos z and v = -cos x sin y cos z have only the modes (+-1, +-1, +-1). */
@@ -127,7 +108,6 @@ static void start(flow *f, const int64_t kept[3])
 {
     bfft_brick slab;
     check(bfft_plan_get_brick(f->plan, BFFT_OUTPUT, 0, &slab));
-    f->first = slab.lower[2];
     for (int axis = 0; axis < 3; axis++) {
         f->extents[axis] = slab.upper[1 + axis] - slab.lower[1 + axis];
         f->k[axis] = allocate(f->extents[axis], sizeof(double));
@@ -135,10 +115,10 @@ static void start(flow *f, const int64_t kept[3])
             f->k[axis][i] = (double)(axis < 2 ? bfft_wavenumber(index, kept[axis]) : index);
     }
     f->modes = f->extents[0] * f->extents[1] * f->extents[2];
-    f->now = allocate(12 * f->modes, sizeof *f->now);
+    f->now = allocate(15 * f->modes, sizeof *f->now);
     f->next = f->now + 3 * f->modes;
     f->stage = f->next + 3 * f->modes;
-    f->product = f->stage + 3 * f->modes;
+    f->product = f->stage + 6 * f->modes;
 
     for (int64_t row = 0; row < f->extents[0] * f->extents[1]; row++) {
         const double k[2] = {f->k[0][row / f->extents[1]], f->k[1][row % f->extents[1]]};
@@ -146,6 +126,7 @@ static void start(flow *f, const int64_t kept[3])
             const int64_t at = c * f->modes + row * kept[2] + 1;
             f->now[at] = f->stage[at] = (c ? I : -I) * k[c] / 8;
         }
+        take_curl(f, row);
     }
 }
 
@@ -179,9 +160,11 @@ static void advance_row(const flow *f, int64_t row, int s, double dt)
 static void step(const flow *f, double dt)
 {
     for (int s = 0; s < 4; s++) {
-        check(bfft_execute(f->plan, NULL, f->product, f->exec));
-        for (int64_t row = 0; row < f->extents[0] * f->extents[1]; row++)
+        check(bfft_execute(f->plan, f->stage, f->product, f->exec));
+        for (int64_t row = 0; row < f->extents[0] * f->extents[1]; row++) {
             advance_row(f, row, s, dt);
+            take_curl(f, row);
+        }
     }
 }
 
