@@ -64,22 +64,6 @@ static int64_t find_group_bytes(const bfft_builder *b)
     return bytes;
 }
 
-static int64_t find_bytes_per_place(const bfft_builder *b)
-{
-    const bfft_transform *transform = &b->problem->transform;
-    int64_t bytes = 0;
-    for (bfft_side operand = 0; operand < BFFT_OPERAND_COUNT; operand++) {
-        if (!b->problem->operands[operand].present)
-            continue;
-        bfft_box field = bfft_transform_side_box(transform, operand);
-        bytes = bfft_max(bytes,
-                         bfft_box_volume(&field) / b->active_count *
-                             bfft_element_bytes(transform->precision,
-                                                bfft_transform_side_is_real(transform, operand)));
-    }
-    return bytes;
-}
-
 /* The bytes that one entry of the axis spans in a brick. */
 static int64_t entry_bytes(const bfft_problem *problem, bfft_side side, int index, int axis)
 {
@@ -160,7 +144,8 @@ bfft_status bfft_groups_choose(bfft_builder *b, const bfft_field *source, const 
                                bfft_groups *groups)
 {
     const bfft_transform *transform = &b->problem->transform;
-    int64_t room = find_group_bytes(b), bytes = find_bytes_per_place(b);
+    int64_t room = find_group_bytes(b),
+            bytes = bfft_problem_share_bytes(b->problem, b->active_count);
     *groups = (bfft_groups){0, 1};
     if (room == 0 || bytes / 2 <= room)
         return BFFT_OK;
@@ -217,7 +202,8 @@ bool bfft_groups_would_help(const bfft_builder *b)
 int bfft_groups_chunks(const bfft_builder *b, const bfft_groups *groups)
 {
     int64_t chunks = bfft_max(b->request->chunks, 1);
-    int64_t paying = find_bytes_per_place(b) / groups->count / LEAST_CHUNK_BYTES;
+    int64_t paying =
+        bfft_problem_share_bytes(b->problem, b->active_count) / groups->count / LEAST_CHUNK_BYTES;
     return (int)bfft_min(
         chunks, bfft_max(bfft_ceil_div(chunks, groups->count), bfft_min(paying, FEW_CHUNKS)));
 }

@@ -98,11 +98,6 @@ static bfft_dims split_axes(const bfft_transform *transform, bfft_side side)
     return split;
 }
 
-static bool is_fastest(bfft_layout layout)
-{
-    return layout == BFFT_LAYOUT_FASTEST || layout == BFFT_LAYOUT_FASTEST_C_ORDER;
-}
-
 static void set_strides(const bfft_problem *problem, bfft_side side, bfft_brick *brick,
                         const int *order)
 {
@@ -152,7 +147,7 @@ static bfft_status split_over_entries(bfft_problem *problem, const bfft_request 
     bfft_box *boxes = NULL;
     bfft_grid grid;
     int order[BFFT_BOX_DIMS];
-    if (is_fastest(layout) && split_axes(transform, side) && problem->entry_count > 1) {
+    if (bfft_layout_is_fastest(layout) && split_axes(transform, side) && problem->entry_count > 1) {
         BFFT_POOL_NEW(pool, boxes, problem->entry_count);
         BFFT_TRY(bfft_layout_fastest(problem, request, side, boxes, order));
     } else {
@@ -191,7 +186,8 @@ static bfft_status apply_layouts(bfft_problem *problem, const bfft_request *requ
     const bool added[2] = {problem->operands[0].bricks.count > 0,
                            problem->operands[1].bricks.count > 0};
     /* FASTEST follows from the other side, so it goes last. */
-    int first = is_fastest(layouts[BFFT_INPUT]) && !is_fastest(layouts[BFFT_OUTPUT]);
+    int first = bfft_layout_is_fastest(layouts[BFFT_INPUT]) &&
+                !bfft_layout_is_fastest(layouts[BFFT_OUTPUT]);
     for (int i = 0; i < 2; i++) {
         bfft_side side = (bfft_side)(i ^ first);
         if (added[side])

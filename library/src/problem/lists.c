@@ -118,7 +118,7 @@ static bfft_status check_indices(const bfft_problem *problem, bfft_side side, in
     return BFFT_OK;
 }
 
-static int compare_keys(const void *left, const void *right)
+int bfft_compare_keys(const void *left, const void *right)
 {
     int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
     return (a > b) - (a < b);
@@ -154,7 +154,7 @@ static bfft_status add_runs(bfft_listing *listing, const bfft_list_axes *axes, b
             return BFFT_OUT_OF_MEMORY();
         for (int64_t i = 0; i < list->count; i++)
             keys[i] = bfft_list_key(axes, list, i);
-        qsort(keys, (size_t)list->count, sizeof *keys, compare_keys);
+        qsort(keys, (size_t)list->count, sizeof *keys, bfft_compare_keys);
         bfft_status status =
             add_sorted_runs(listing, keys, list->count, axes->extents[0], number, pool);
         free(keys);
@@ -218,9 +218,9 @@ static int compare_runs(const void *left, const void *right)
 {
     const bfft_run *a = left, *b = right;
     if (a->stick != b->stick)
-        return compare_keys(&a->stick, &b->stick);
-    return a->begin != b->begin ? compare_keys(&a->begin, &b->begin)
-                                : compare_keys(&a->brick, &b->brick);
+        return bfft_compare_keys(&a->stick, &b->stick);
+    return a->begin != b->begin ? bfft_compare_keys(&a->begin, &b->begin)
+                                : bfft_compare_keys(&a->brick, &b->brick);
 }
 
 static bfft_status refuse_twice(const bfft_problem *problem, bfft_side side, const bfft_run *first,

@@ -42,6 +42,8 @@ typedef struct bfft_list_axes {
 bfft_list_axes bfft_list_axes_of(const bfft_transform *transform, bfft_side side, int stick_axis);
 /* The key of mode `index` of a list whose indices have been checked. */
 int64_t bfft_list_key(const bfft_list_axes *axes, const bfft_list *list, int64_t index);
+/* Orders two keys, or two numbers of sticks, for qsort and bsearch. */
+int bfft_compare_keys(const void *left, const void *right);
 /* The run that has the mode with that key, or NULL. */
 const bfft_run *bfft_listing_find(const bfft_listing *listing, const bfft_list_axes *axes,
                                   int64_t key);

@@ -33,6 +33,9 @@ typedef struct bfft_problem {
     int rank;       /* apart from the indices of lists, the one member that differs between ranks */
 } bfft_problem;
 
+/* An even share of the largest operand, among so many places, in the plan's precision. */
+int64_t bfft_problem_share_bytes(const bfft_problem *problem, int places);
+
 static inline bool bfft_problem_has_lists(const bfft_problem *problem)
 {
     return problem->operands[BFFT_INPUT].listing.lists ||

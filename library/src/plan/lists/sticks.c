@@ -105,16 +105,10 @@ bfft_status bfft_sticks_find(bfft_builder *b, bfft_side side, bfft_sticks *stick
                                                : split_evenly(b, sticks);
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 int64_t bfft_stick_slot(const bfft_sticks *sticks, int64_t stick)
 {
     const int64_t *found = bsearch(&stick, sticks->lines[0], (size_t)sticks->line_counts[0],
-                                   sizeof stick, compare_numbers);
+                                   sizeof stick, bfft_compare_keys);
     return sticks->slots[found - sticks->lines[0]];
 }
 

@@ -111,8 +111,7 @@ static bfft_status mirror_other_side(bfft_builder *b, bfft_side side, const bfft
         BFFT_TRY(bfft_split_resize(b, &split, axis, field->upper[axis], &split));
     }
     fits = fits && keeps_whole_axes(&b->problem->transform, side, &split, field);
-    bfft_layout layout = b->problem->transform.layouts[other];
-    if (fits && (layout == BFFT_LAYOUT_FASTEST || layout == BFFT_LAYOUT_FASTEST_C_ORDER)) {
+    if (fits && bfft_layout_is_fastest(b->problem->transform.layouts[other])) {
         copy_by_entry(b->problem, other, boxes);
         return BFFT_OK;
     }
